@@ -13,6 +13,10 @@
 
 namespace cukiln::ptx {
 
+/// The newest `.version` that the instruction table describes. A later one of the same major only
+/// adds to the language, so it is read too.
+inline constexpr int newest_version = 90;
+
 /// `external` is declared here and defined elsewhere.
 enum class Linkage : std::uint8_t { local, visible, weak, common, external };
 

@@ -113,11 +113,11 @@ void parse_declaration(Parser& parser) {
 
 /// Comes before all else, since newer syntax would otherwise fail with a puzzling message.
 void check_version(Lexer lexer, int version) {
-  if (version <= newest_version) return;
+  if (version / 10 <= newest_version / 10) return;
   lexer.take();
   lexer.fail(lexer.peek(),
-             formatted("PTX version {} is newer than {}, the newest that cukiln supports",
-                       version_text(version), version_text(newest_version)));
+             formatted("PTX version {} is newer than {}.x, the newest that cukiln supports",
+                       version_text(version), newest_version / 10));
 }
 
 }  // namespace

@@ -6,9 +6,6 @@
 
 namespace cukiln::ptx {
 
-/// The newest `.version` whose syntax `parse` knows.
-inline constexpr int newest_version = 90;
-
 /// Reads a module and resolves its names. An instruction that the table lacks is kept as text.
 /// Throws BuildError, naming `file`, the line and the column.
 Module parse(std::string_view text, std::string_view file);

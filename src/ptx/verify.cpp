@@ -298,7 +298,7 @@ void verify_signature_and_locals(Source source, const Module& module, const Func
 
 void verify_header(Source source, const Module& module) {
   const int needed = version_needed(module.target);
-  if (needed == 0)
+  if (needed == 0 && module.version <= newest_version)
     source.fail(module.target_position,
                 formatted("{} is no known target", in_quotes(module.target)));
   if (module.version < needed) {

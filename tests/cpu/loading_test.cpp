@@ -64,6 +64,16 @@ TEST(Loading, TakesANewerTargetWhoseInstructionsItKnows) {
   EXPECT_THAT(run_on(Device::cpu(), input, {}, 1), ElementsAre(42));
 }
 
+TEST(Loading, TakesANewerVersionOfAKnownMajorWithItsNewTargets) {
+  const Input input = Input::ptx(R"(.version 9.9 .target sm_135f .address_size 64
+    .visible .entry k(.param .u64 out) {
+      .reg .b64 address;
+      ld.param.u64 address, [out];
+      st.global.u32 [address], 42;
+    })");
+  EXPECT_THAT(run_on(Device::cpu(), input, {}, 1), ElementsAre(42));
+}
+
 TEST(Loading, NamesARegisterOrAFunctionThatTheDeviceLacks) {
   EXPECT_ERROR(BuildError, load(Input::ptx(R"(.version 8.0 .target sm_90 .address_size 64
     .visible .entry k() { .reg .b32 id; mov.u32 id, %clusterid.x; })")),

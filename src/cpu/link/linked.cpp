@@ -61,13 +61,6 @@ void refuse_ptx(const ptx::Module& unit, ptx::Position position, std::string_vie
 
 ptx::Module read_unit(std::string_view text, std::string_view file) {
   ptx::Module unit = ptx::parse(text, file);
-  if (unit.version > ptx::newest_version) {
-    refuse_ptx(unit, {1, 1},
-               formatted("PTX version {}.{} is newer than {}.{}, the newest that is supported",
-                         unit.version / 10, unit.version % 10, ptx::newest_version / 10,
-                         ptx::newest_version % 10),
-               Status::unsupported_ptx_version);
-  }
   ptx::verify(unit, text);
   if (unit.address_size != 64) refuse_ptx(unit, {1, 1}, "the CPU device needs .address_size 64");
   return unit;
