@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "image/names.hpp"
-#include "jit/diagnostics.hpp"
-#include "jit/standard_headers.hpp"
+#include "jit/compile_errors.hpp"
+#include "jit/host_headers.hpp"
+#include "jit/implicit_names.hpp"
 #include "jit/toolkit.hpp"
 #include "jit/toolkit_libraries.hpp"
 #include "support/format.hpp"
@@ -37,7 +38,8 @@ Hash compile_key(const CompileJob& job, const SourceTree& tree,
   Hasher hasher;
   hasher.add("compile", toolkit().identity, job.name, job.target.name(), job.gives_lto_ir,
              instances, settings.standard, settings.compiler_flags, settings.assembly.hash(),
-             settings.separate);
+             settings.separate, job.why_nvcc.empty());
+  for (const char* name : nvcc_variables) hasher.add(environment(name).value_or(""));
   for (const Macro& macro : settings.macros) hasher.add(macro.as_flag());
   for (const Header& file : tree.files) hasher.add(file.name, file.text);
   // Debug information holds absolute paths.
@@ -46,110 +48,121 @@ Hash compile_key(const CompileJob& job, const SourceTree& tree,
   return hasher.finish();
 }
 
-/// The first header that the compiler could not find, or nothing.
-std::string missing_header(const std::string& log) {
-  return std::string(between(log, "open source file \"", "\""));
-}
+/// The one rule: what NVRTC cannot compile goes to nvcc. No error's text decides what comes next.
+/// NVRTC is first tried in the ways that keep nvcc's meaning, and after nvcc in those that do not.
+class Attempts {
+ public:
+  Attempts(const CompileJob& job, Source source) : job_(job), source_(std::move(source)) {
+    toolkit_architecture(job.target);  // No attempt mends a missing toolkit, or a target too old.
+  }
 
-/// Why host code may be what NVRTC failed on; empty if nothing points to that.
-std::string sign_of_host_code(const SourceTree& tree, const std::string& log) {
-  const std::string header = missing_header(log);
-  if (!header.empty() && is_host_library_header(header))
-    return formatted("it includes <{}>", header);
-  if (tree.has_main) return "it defines main";
-  if (contains(log, "__host__ function")) return "it has __host__ functions";
-  return {};
-}
+  Compiled run() && {
+    const bool is_done = (job_.why_nvcc.empty() && try_nvrtc_first()) || try_nvcc() ||
+                         (job_.why_nvcc.empty() && try_nvrtc_last());
+    if (!is_done) throw failures_.users_error(source_.tree);
+    return std::move(result_);
+  }
 
-/// Whether nvcc may compile what NVRTC could not. It also knows the system's headers.
-bool is_worth_nvcc(const SourceTree& tree, const std::string& log) {
-  return !sign_of_host_code(tree, log).empty() || !missing_header(log).empty() || tree.has_launch ||
-         contains(log, "identifier \"cuda") || contains(log, "namespace \"std\" has no") ||
-         contains(log, "namespace \"cub\" has no") || contains(log, "dynamic initialization") ||
-         (contains(log, "is undefined") && !tree.outside_includes.empty() &&
-          (tree.mentions("<stdio.h>") || tree.mentions("<stdlib.h>") || tree.mentions("<cstdio>")));
-}
+ private:
+  bool is_standard_free() const { return job_.settings.standard.empty(); }
+  std::string standard_or(const char* other) const {
+    return is_standard_free() ? other : job_.settings.standard;
+  }
 
-std::string advice_for(const SourceTree& tree, const std::string& log, const std::string& no_nvcc) {
-  const std::string sign = sign_of_host_code(tree, log);
-  if (!sign.empty() && !no_nvcc.empty()) {
-    return formatted(
-        "Host code is the cause ({}): NVRTC compiles device code alone. Move the "
-        "kernels to a file of their own, or provide nvcc. {}",
-        sign, no_nvcc);
+  bool try_nvrtc(Leniency leniency, const char* standard = "c++20") {
+    try {
+      result_.unit = compile_with_nvrtc(job_, source_, standard_or(standard), leniency);
+      if (!source_.tree.is_tracked)
+        result_.why_not_kept = "a macro decides which headers it includes";
+      return true;
+    } catch (const BuildError& error) {
+      failures_.add_nvrtc(error);
+      return false;
+    }
   }
-  if (contains(log, "\"cudaDeviceSynchronize") || contains(log, "\"cudaStreamSynchronize")) {
-    return "Since CUDA 12 a kernel cannot wait for its children. Put what must follow them into a "
-           "kernel of its own, and launch that into the cudaStreamTailLaunch stream: "
-           "next<<<1, 1, 0, cudaStreamTailLaunch>>>(…).";
+
+  bool try_nvrtc_first() {
+    if (try_nvrtc(Leniency::none)) return true;
+    // The assembler has refused code that is the device's for any compiler.
+    if (failures_.has_passed_front_end()) throw failures_.users_error(source_.tree);
+    if (failures_.has_stopped_nvrtc()) return false;
+    return try_nvrtc(Leniency::device_by_default) ||
+           (names_64_bit_type(source_.survey, true) && try_nvrtc(Leniency::long_long));
   }
-  if (const std::string header = missing_header(log); !header.empty()) {
-    const bool is_toolkit_header = header.starts_with("cuda") || header.starts_with("cub/") ||
-                                   header.starts_with("crt/") || header.starts_with("curand") ||
-                                   header.starts_with("cooperative_groups") || header == "mma.h";
-    if (is_toolkit_header) return toolkit().explain_missing(header);
-    return "Add the header's folder with -I or BuildOptions::include_folders.";
+
+  /// nvcc's default is C++17, where `lerp` and others are the user's to define.
+  bool try_nvcc() {
+    if (!why_no_nvcc().empty()) return false;
+    const bool is_20_first = source_.survey.seems_cpp20;
+    if (try_nvcc(standard_or(is_20_first ? "c++20" : "c++17"))) return true;
+    if (!is_standard_free()) return false;
+    return is_20_first ? try_nvcc("c++17") : !failures_.do_compilers_agree() && try_nvcc("c++20");
   }
-  if (contains(log, "texture is not a template") || contains(log, "identifier \"texture\"")) {
-    return "CUDA 12 has no texture references: take a cudaTextureObject_t as a parameter.";
+
+  bool try_nvcc(const std::string& standard) {
+    try {
+      result_.unit = compile_with_nvcc(job_, source_, standard, result_.host_headers);
+    } catch (const BuildError& error) {
+      failures_.add_nvcc(error);
+      return false;
+    }
+    const std::string why = job_.why_nvcc.empty()
+                                ? "NVRTC cannot compile it: " + failures_.nvrtc_reason()
+                                : job_.why_nvcc;
+    const std::string line = formatted("{}: compiled by nvcc {} as {}, since {}", job_.name,
+                                       toolkit().version, standard, why);
+    log_message(LogLevel::debug, line);
+    result_.unit.info_log.insert(0, line + '\n');
+    const SourceTree& tree = source_.tree;
+    if (!tree.is_tracked || tree.has_computed_include)
+      result_.why_not_kept = "a macro decides which headers it includes";
+    if (has_only_standard_includes(tree)) result_.host_headers.clear();
+    return true;
   }
-  if (contains(log, "identifier \"__shfl") || contains(log, "identifier \"__ballot\"")) {
-    return "Since Volta, warp functions take a mask: write __shfl_sync(0xffffffff, …) and the "
-           "like.";
+
+  bool try_nvrtc_last() {
+    const Survey& survey = source_.survey;
+    const bool has_platform = !platform_macros(survey, job_.settings).empty();
+    if (failures_.has_stopped_nvrtc() && !has_platform) return false;
+    const bool lacks_17 = is_standard_free() && !failures_.do_compilers_agree();
+    if (lacks_17 && try_nvrtc(Leniency::device_by_default, "c++17")) return true;
+    const bool may_differ = has_platform || survey.has("std") || names_64_bit_type(survey, false) ||
+                            declares_implicit_name(survey);
+    if (!may_differ || !try_nvrtc(Leniency::libcudacxx)) return false;
+    if (has_platform) {
+      result_.unit.error_log += formatted(
+          "{}: warning: it compiles only without the macros that name the host's compiler and "
+          "processor, "
+          "such as {}, so under nvcc it may take other branches\n",
+          job_.name, macro_defined_by(platform_macros(survey, job_.settings)[0]));
+    }
+    return true;
   }
-  return {};
+
+  const CompileJob& job_;
+  Source source_;
+  Failures failures_;
+  Compiled result_;
+};
+
+}  // namespace
+
+image::SharedUnit compile(const CompileJob& job, CacheUse& cache) {
+  const SourceTree tree = read_source_tree(job.name, job.text, job.settings);
+  const std::vector<std::string> instances = wanted_instances(job, tree);
+  const auto key =
+      tree.is_tracked ? std::optional(compile_key(job, tree, instances)) : std::nullopt;
+  return get_following_host_headers(cache, key, [&] {
+    log_message(LogLevel::debug, formatted("compiling {} for {}", job.name, job.target.name()));
+    const ProfilerRange range("compile", job.name);
+    return Attempts(job, {tree, survey_source(tree, job.settings), instances}).run();
+  });
 }
 
 const std::string& why_no_nvcc() {
   static const Immortal<std::string> reason(
       toolkit().nvcc.empty() ? toolkit().explain_missing("nvcc") : nvcc_mismatch(toolkit()));
   return *reason;
-}
-
-BuildError with_advice(const BuildError& error, const std::string& advice) {
-  if (advice.empty()) return error;
-  return BuildError(formatted("{}\n{}", error.what(), advice), error.details());
-}
-
-/// nvcc finds headers that we do not, so its result is kept only if those are the system's own.
-bool sees_only_known_headers(const SourceTree& tree) {
-  return !tree.has_computed_include &&
-         std::ranges::all_of(tree.outside_includes, [](const std::string& name) {
-           return is_host_library_header(name) || name == progress_header_name ||
-                  toolkit().find_header(name);
-         });
-}
-
-Made compile_anew(const CompileJob& job, SourceTree& tree,
-                  const std::vector<std::string>& instances) {
-  log_message(LogLevel::debug, formatted("compiling {} for {}", job.name, job.target.name()));
-  const ProfilerRange range("compile", job.name);
-  try {
-    image::Unit unit = compile_with_nvrtc(job, tree, instances);
-    return {std::move(unit), tree.is_tracked};
-  } catch (const BuildError& error) {
-    const std::string& log = error.details().log;
-    if (!is_worth_nvcc(tree, log)) throw with_advice(error, advice_for(tree, log, {}));
-    if (!why_no_nvcc().empty()) throw with_advice(error, advice_for(tree, log, why_no_nvcc()));
-    try {
-      return {compile_with_nvcc(job, tree, instances),
-              tree.is_tracked && sees_only_known_headers(tree)};
-    } catch (const BuildError& second) {
-      // With host code, only nvcc's complaints are about real mistakes.
-      const BuildError& real = sign_of_host_code(tree, log).empty() ? error : second;
-      throw with_advice(real, advice_for(tree, real.details().log, {}));
-    }
-  }
-}
-
-}  // namespace
-
-image::SharedUnit compile(const CompileJob& job, CacheUse& cache) {
-  SourceTree tree = read_source_tree(job.name, job.text, job.settings);
-  const std::vector<std::string> instances = wanted_instances(job, tree);
-  const auto key =
-      tree.is_tracked ? std::optional(compile_key(job, tree, instances)) : std::nullopt;
-  return cache.get(key, [&] { return compile_anew(job, tree, instances); });
 }
 
 image::Architecture toolkit_architecture(const Target& target) {
@@ -163,6 +176,21 @@ image::Architecture toolkit_architecture(const Target& target) {
   }
   const int nearest = *std::prev(above);
   return {nearest, nearest == target.capability() ? target.variant() : '\0'};
+}
+
+bool may_specialise(const Target& target) {
+  return target.capability() >= 90 && target.variant() == '\0' &&
+         toolkit_architecture(target).capability == target.capability();
+}
+
+image::Architecture first_architecture(const Target& target, const Survey& survey) {
+  const auto asks = [](std::string_view word) {
+    return word.starts_with("__CUDA_ARCH_FEAT_SM") || word.starts_with("NV_HAS_FEATURE_SM") ||
+           word == "__CUDA_ARCH_SPECIFIC__" || word == "__CUDA_ARCH_HAS_FEATURE__";
+  };
+  image::Architecture architecture = toolkit_architecture(target);
+  if (may_specialise(target) && std::ranges::any_of(survey.words, asks)) architecture.variant = 'a';
+  return architecture;
 }
 
 void set_compiled_ptx(image::Unit& unit, const std::string& ptx) {

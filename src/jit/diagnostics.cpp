@@ -36,6 +36,7 @@ std::optional<Diagnostic> parse_first_line(std::string_view line) {
   std::string_view place = line.substr(0, at);
   const std::string_view rest = line.substr(at + 2);
   Diagnostic diagnostic{.is_error = !rest.starts_with("warning"),
+                        .is_fatal = rest.starts_with("catastrophic") || rest.starts_with("fatal"),
                         .message = std::string(trimmed(rest.substr(rest.find(':') + 1)))};
   const bool may_have_column = !place.ends_with(')');
   diagnostic.line = take_number(place);
@@ -139,28 +140,32 @@ void sort_log(std::string_view log, std::string& info, std::string& warnings) {
   }
 }
 
-BuildError compile_error(const std::string& name, const std::string& log, std::string_view ptx,
-                         const std::string& advice) {
-  ErrorDetails details{.file = name, .log = log};
+std::vector<Diagnostic> source_errors(std::string_view log) {
+  std::vector<Diagnostic> errors = parse_diagnostics(log);
+  // A broken kernel also breaks the names and probes that refer to it.
+  std::erase_if(errors,
+                [](const Diagnostic& one) { return !one.is_error || one.file == "__nv_name_map"; });
+  return errors;
+}
+
+BuildError compile_error(const std::vector<Diagnostic>& errors, const std::string& log) {
   std::vector<std::string> messages;
-  for (const Diagnostic& diagnostic : parse_diagnostics(log)) {
-    // A broken kernel also breaks the names and probes that refer to it.
-    if (!diagnostic.is_error || diagnostic.file == "__nv_name_map") continue;
-    if (messages.empty()) {
-      details = {0,  diagnostic.file, diagnostic.line, diagnostic.column, diagnostic.source_line,
-                 log};
-    }
-    if (messages.size() < max_reported) messages.push_back(diagnostic.text());
+  for (const Diagnostic& error : errors) {
+    if (messages.size() < max_reported) messages.push_back(error.text());
   }
-  if (messages.empty() && contains(log, "ptxas")) {
-    ErrorDetails in_ptx;
-    messages.push_back(
-        assembler_messages(name + " (as PTX)", log.substr(log.find("ptxas")), ptx, in_ptx));
-  }
-  if (messages.empty())
-    messages.push_back(formatted("{} does not compile: {}", name, trimmed(log)));
-  if (!advice.empty()) messages.push_back(advice);
-  return BuildError(joined(messages, "\n"), std::move(details));
+  const Diagnostic& first = errors[0];
+  return BuildError(joined(messages, "\n"),
+                    {0, first.file, first.line, first.column, first.source_line, log});
+}
+
+BuildError compile_error(const std::string& name, const std::string& log, std::string_view ptx) {
+  if (const auto errors = source_errors(log); !errors.empty()) return compile_error(errors, log);
+  ErrorDetails in_ptx;
+  return BuildError(
+      contains(log, "ptxas")
+          ? assembler_messages(name + " (as PTX)", log.substr(log.find("ptxas")), ptx, in_ptx)
+          : formatted("{} does not compile: {}", name, trimmed(log)),
+      {.file = name, .log = log});
 }
 
 BuildError link_error(const std::string& name, const std::string& log, std::string_view ptx,

@@ -14,6 +14,7 @@ struct Diagnostic {
   int line = 0;
   int column = 0;
   bool is_error = false;
+  bool is_fatal = false;  ///< The tool read no further, as after a missing header.
   std::string message;
   std::string source_line;
   std::string notes;  ///< The lines below the first, as the tool printed them.
@@ -28,8 +29,13 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view log);
 void sort_log(std::string_view log, std::string& info, std::string& warnings);
 
 /// The error for a source that did not compile. `ptx` is what it gave before the assembler failed.
-BuildError compile_error(const std::string& name, const std::string& log, std::string_view ptx,
-                         const std::string& advice);
+BuildError compile_error(const std::string& name, const std::string& log, std::string_view ptx);
+
+/// The error that gives just `errors`, of which there is at least one.
+BuildError compile_error(const std::vector<Diagnostic>& errors, const std::string& log);
+
+/// The errors in a log that are about the source, and not about the names asked of it.
+std::vector<Diagnostic> source_errors(std::string_view log);
 
 /// The error for an assembler's or a linker's failure. `ptx` is the input at fault, if it is PTX.
 BuildError link_error(const std::string& name, const std::string& log, std::string_view ptx,

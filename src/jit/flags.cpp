@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <iomanip>
+#include <sstream>
 
 #include "jit/settings.hpp"
 #include "support/format.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace cukiln::jit {
@@ -174,6 +177,24 @@ void apply_flags(const std::vector<std::string>& flags, const Target& target, Se
       value = flags[++i];
     }
     flag->apply({flag->name, value, target, settings});
+  }
+}
+
+void apply_flags_of_variable(const char* name, const Target& target, Settings& settings) {
+  const std::optional<std::string> text = environment(name);
+  if (!text) return;
+  std::vector<std::string> words;
+  std::istringstream stream(*text);
+  for (std::string word; stream >> std::quoted(word);) words.push_back(word);
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    std::string_view value = words[i];
+    const KnownFlag* flag = take_flag(value);
+    if (flag == nullptr) continue;
+    if (flag->takes_value && value.empty() && i + 1 < words.size()) value = words[++i];
+    constexpr std::array preprocessor{"D", "U", "I", "isystem", "include", "std"};
+    const bool changes_meaning = flag->apply == pass_flag || flag->apply == pass_boolean ||
+                                 std::ranges::count(preprocessor, flag->name) != 0;
+    if (changes_meaning) flag->apply({flag->name, value, target, settings});
   }
 }
 

@@ -21,9 +21,7 @@ bool is_heavy(std::string_view name) {
   constexpr std::array light{"cstdint", "climits", "cfloat", "cstddef",
                              "cassert", "version", "limits"};
   if (std::ranges::count(light, name.substr(name.rfind('/') + 1)) != 0) return false;
-  if (const Header* stand_in = find_standard_header(name)) {
-    return contains(stand_in->text, "<cuda/std/") || contains(stand_in->text, "<cub/");
-  }
+  if (is_heavy_stand_in(name)) return true;
   constexpr std::array heavy{"cub/", "thrust/", "cuda/", "cooperative_groups", "curand_kernel.h"};
   return std::ranges::any_of(heavy, [&](const char* prefix) { return name.starts_with(prefix); });
 }
@@ -76,12 +74,15 @@ bool is_for_built_in_header(const Macro& macro) {
 
 Hoisting plan_hoisting(const SourceTree& tree, const std::vector<Macro>& macros) {
   std::vector<std::string> headers;
+  bool has_heavy = false;
   for (const std::string& name : tree.certain_includes) {
     // A missing header stays where it is, so that the error names the user's line.
-    const bool exists = find_standard_header(name) != nullptr || toolkit().find_header(name);
-    if (exists && std::ranges::count(headers, name) == 0) headers.push_back(name);
+    const std::optional<std::string> found = nvrtc_header_name(name);
+    if (!found || std::ranges::count(headers, *found) != 0) continue;
+    headers.push_back(*found);
+    has_heavy |= is_heavy(name);
   }
-  if (std::ranges::none_of(headers, is_heavy)) return {.macros_first = macros};
+  if (!has_heavy) return {.macros_first = macros};
 
   Hoisting hoisting;
   if (!macros.empty() || !tree.macros_before.empty()) {

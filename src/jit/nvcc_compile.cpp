@@ -3,6 +3,7 @@
 
 #include "jit/compile.hpp"
 #include "jit/diagnostics.hpp"
+#include "jit/host_headers.hpp"
 #include "jit/standard_headers.hpp"
 #include "jit/toolkit.hpp"
 #include "support/files.hpp"
@@ -17,18 +18,19 @@ namespace {
 /// are in a file, and folders are reached through links with plain names.
 class NvccCompile {
  public:
-  NvccCompile(const CompileJob& job, const SourceTree& tree,
-              const std::vector<std::string>& instances)
+  NvccCompile(const CompileJob& job, const Source& source, const std::string& standard)
       : job_(job),
-        tree_(tree),
-        probes_(plan_probes(tree.kernels)),
+        tree_(source.tree),
+        standard_(standard),
+        architecture_(first_architecture(job.target, source.survey)),
+        probes_(plan_probes(tree_.kernels)),
         separate_(job.settings.separate) {
-    for (const std::string& name : instances) {
+    for (const std::string& name : source.instances) {
       probes_.list.push_back({name, address_expression(name)});
       instance_count_ += 1;
     }
     std::vector<Header> files{*find_standard_header(progress_header_name)};
-    files.insert(files.end(), tree.files.begin(), tree.files.end());
+    files.insert(files.end(), tree_.files.begin(), tree_.files.end());
     for (const Header& file : files) {
       if (file.name.starts_with('/') || contains(file.name, "..")) continue;
       make_private_folders(std::string(folder_of(folder_ / "headers/" + file.name)));
@@ -36,17 +38,14 @@ class NvccCompile {
     }
   }
 
-  image::Unit run() && {
+  image::Unit run(std::vector<std::string>& host_headers) && {
     CommandResult result = attempt();
     while (!result.succeeded) {
-      if (!try_remedy(result.output)) throw compile_error(job_.name, result.output, {}, {});
+      if (!mend_request(result.output)) throw compile_error(job_.name, result.output, {});
       result = attempt();
     }
-    image::Unit unit{.name = job_.name,
-                     .templates = template_names(tree_),
-                     .is_whole_program = !separate_,
-                     .info_log = formatted("{}: compiled by nvcc {}, since it holds host code\n",
-                                           job_.name, toolkit().version)};
+    image::Unit unit{
+        .name = job_.name, .templates = template_names(tree_), .is_whole_program = !separate_};
     // Relative names in the line table are taken to be in the folder where nvcc ran.
     set_compiled_ptx(unit, replaced(read_file(folder_ / "main.ptx"), folder_.path() + '/', ""));
     for (const image::Symbol& symbol : unit.symbols) {
@@ -57,6 +56,7 @@ class NvccCompile {
       if (kernel != nullptr) apply_probe(symbol.name, *kernel);
     }
     sort_log(result.output, unit.info_log, unit.error_log);
+    host_headers = host_headers_in(read_file(folder_ / "main.d"));
     return unit;
   }
 
@@ -92,8 +92,11 @@ class NvccCompile {
                                      "main.cu",
                                      "-o",
                                      "main.ptx",
-                                     "-arch=" + toolkit_architecture(job_.target).ptx_name(),
-                                     "-std=" + settings.standard,
+                                     "-MD",
+                                     "-MF",
+                                     "main.d",
+                                     "-arch=" + architecture_.ptx_name(),
+                                     "-std=" + standard_,
                                      "-Xcompiler=-imacros,macros.h",
                                      "-Iheaders",
                                      "--expt-relaxed-constexpr",
@@ -120,7 +123,8 @@ class NvccCompile {
     return run_command(command, folder_.path());
   }
 
-  bool try_remedy(const std::string& log) {
+  /// Only nvcc can tell a launch in device code, which needs a link, from one in host code.
+  bool mend_request(const std::string& log) {
     const bool needs_link = contains(log, "separate compilation") || contains(log, "-rdc=true");
     if (needs_link && !std::exchange(separate_, true)) return true;
     return contains(log, "cukiln_probe") && std::exchange(uses_probes_, false);
@@ -128,6 +132,8 @@ class NvccCompile {
 
   const CompileJob& job_;
   const SourceTree& tree_;
+  const std::string& standard_;
+  image::Architecture architecture_;
   TemporaryFolder folder_;
   Probes probes_;
   std::size_t instance_count_ = 0;  // They are the last of the probes.
@@ -137,9 +143,9 @@ class NvccCompile {
 
 }  // namespace
 
-image::Unit compile_with_nvcc(const CompileJob& job, const SourceTree& tree,
-                              const std::vector<std::string>& instances) {
-  return NvccCompile(job, tree, instances).run();
+image::Unit compile_with_nvcc(const CompileJob& job, const Source& source,
+                              const std::string& standard, std::vector<std::string>& host_headers) {
+  return NvccCompile(job, source, standard).run(host_headers);
 }
 
 }  // namespace cukiln::jit

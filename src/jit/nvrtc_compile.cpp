@@ -1,13 +1,14 @@
 #include <algorithm>
 #include <array>
 #include <future>
-#include <set>
 
 #include "jit/compile.hpp"
 #include "jit/diagnostics.hpp"
 #include "jit/hoisting.hpp"
+#include "jit/implicit_names.hpp"
 #include "jit/link_tools.hpp"
 #include "jit/nvrtc.hpp"
+#include "jit/nvrtc_sources.hpp"
 #include "jit/pruning.hpp"
 #include "jit/standard_headers.hpp"
 #include "jit/toolkit.hpp"
@@ -19,30 +20,33 @@
 namespace cukiln::jit {
 namespace {
 
-/// Compiles one source. What nvcc does unasked, such as relocatable code for a child launch, makes
-/// NVRTC slower, so it is added only when an error calls for it.
+/// Compiles one source in one way.
 class NvrtcCompile {
  public:
-  NvrtcCompile(const CompileJob& job, SourceTree& tree, const std::vector<std::string>& instances)
+  NvrtcCompile(const CompileJob& job, Source& source, const std::string& standard,
+               Leniency leniency)
       : job_(job),
-        tree_(tree),
-        architecture_(toolkit_architecture(job.target)),
-        hoisting_(plan_hoisting(tree, job.settings.macros)),
-        probes_(plan_probes(tree.kernels)),
-        separate_(job.settings.separate || job.gives_lto_ir || (tree.has_launch && !tree.has_main)),
+        tree_(source.tree),
+        survey_(source.survey),
+        standard_(standard),
+        leniency_(leniency),
+        architecture_(first_architecture(job.target, survey_)),
+        probes_(plan_probes(tree_.kernels)),
+        separate_(job.settings.separate || job.gives_lto_ir || uses_device_runtime()),
         precompiles_(job.precompiles) {
-    for (const std::string& name : instances) instances_.push_back({.expression = name});
-    if (tree.mentions("__CUDA_ARCH_FEAT_SM")) specialise();
+    for (const std::string& name : source.instances) instances_.push_back({.expression = name});
+    if (leniency < Leniency::libcudacxx) platform_macros_ = platform_macros(survey_, job.settings);
+    prepare_files();
     prunes_ = !hoisting_.includes.empty() && !separate_ && !job.settings.assembly.debug &&
               (!gives_cubin() || nvjitlink_knows(architecture_));
   }
 
   image::Unit run() && {
     NvrtcResult result = attempt();
-    while (!result.succeeded) {
-      if (!try_remedy(result.log)) throw compile_error(job_.name, result.log, result.ptx, {});
-      result = attempt();
-    }
+    while (!result.succeeded && mend_request(result.log)) result = attempt();
+    if (!result.succeeded && !result.ptx.empty()) result = assemble_otherwise(std::move(result));
+    if (!result.succeeded) throw compile_error(job_.name, result.log, result.ptx);
+
     image::Unit unit{.name = job_.name,
                      .lto_ir = std::move(result.lto_ir),
                      .templates = template_names(tree_),
@@ -53,8 +57,10 @@ class NvrtcCompile {
     probe_remaining_kernels(unit);
 
     unit.info_log =
-        formatted("{}: compiled by NVRTC {} for {}{}\n", job_.name, toolkit().version,
-                  architecture_name(), result.read_precompiled ? ", with precompiled headers" : "");
+        formatted("{}: compiled by NVRTC {} for {} as {}{}{}\n", job_.name, toolkit().version,
+                  architecture_name(), standard_,
+                  leniency_ >= Leniency::long_long ? ", with long long for int64_t" : "",
+                  result.read_precompiled ? ", with precompiled headers" : "");
     if (architecture_.capability != job_.target.capability()) {
       log_message(LogLevel::notice,
                   formatted("CUDA {} does not know {}, so {} is compiled to PTX for {}",
@@ -65,6 +71,28 @@ class NvrtcCompile {
   }
 
  private:
+  /// A whole program's launches and calls are its host code's, and so are left to nvcc if it is
+  /// there.
+  bool uses_device_runtime() const {
+    if (leniency_ == Leniency::none) return tree_.has_launch && !tree_.has_main;
+    const bool is_for_nvcc =
+        tree_.has_main && !toolkit().nvcc.empty() && leniency_ < Leniency::libcudacxx;
+    return (tree_.has_launch || survey_.calls_runtime) && !is_for_nvcc;
+  }
+
+  void prepare_files() {
+    hoisting_ = plan_hoisting(tree_, job_.settings.macros);
+    files_ = nvrtc_sources(tree_, platform_macros_);
+  }
+
+  /// What nvcc would have declared before the source's first line.
+  std::string implicit_code() const {
+    std::string text = implicit_definitions(survey_, leniency_ == Leniency::device_by_default);
+    if (leniency_ != Leniency::none) text += implicit_includes(survey_);
+    for (const std::string_view line : platform_macros_) text.append(line) += '\n';
+    return text.empty() ? text : formatted("#line 1 \"{}\"\n{}", prelude_header, text);
+  }
+
   bool gives_cubin() const {
     return !job_.target.is_ptx_only() && !job_.gives_lto_ir &&
            architecture_.capability == job_.target.capability();
@@ -96,9 +124,9 @@ class NvrtcCompile {
   NvrtcJob make_job() const {
     const Settings& settings = job_.settings;
     NvrtcJob made{.name = job_.name,
-                  .headers = tree_.files,
+                  .headers = files_,
                   .flags = {"-arch=" + (prunes() ? architecture_.ptx_name() : architecture_name()),
-                            "-std=" + settings.standard},
+                            "-std=" + standard_},
                   .name_expressions = name_expressions()};
     const auto add_flags = [&](const std::vector<std::string>& flags) {
       made.flags.insert(made.flags.end(), flags.begin(), flags.end());
@@ -107,8 +135,10 @@ class NvrtcCompile {
     add_flags(settings.assembly.flags());
     if (settings.assembly.debug) add_flags({"-G"});
     if (separate_) add_flags({"-rdc=true"});
-    if (assumes_device_) add_flags({"-default-device"});
+    if (leniency_ != Leniency::none) add_flags({"-default-device"});
     std::string start;
+    if (leniency_ >= Leniency::long_long) start += "#define __CUKILN_LONG_LONG\n";
+    if (leniency_ >= Leniency::libcudacxx) start += "#define __CUKILN_STD_IS_LIBCUDACXX\n";
     for (const Macro& macro : hoisting_.macros_first) {
       if (is_for_built_in_header(macro)) {
         add_flags({macro.as_flag()});
@@ -123,10 +153,7 @@ class NvrtcCompile {
 
     start += formatted("#include <{}>\n{}", prelude_header, hoisting_.includes);
     (precompiles_ && !hoisting_.includes.empty() ? made.precompilable : made.source) = start;
-    for (const std::string_view header : implicit_headers_) {
-      made.source += formatted("#include <{}>\n", header);
-    }
-    for (const std::string& name : ambiguous_functions_) made.source += prefer_cuda_std(name);
+    made.source += implicit_code();
     for (const Macro& macro : hoisting_.macros_after) made.source += macro.as_directive();
     made.source += formatted("#include \"{}\"\n", tree_.files[0].name);
     if (uses_probes_ && !made.name_expressions.empty()) {
@@ -138,7 +165,7 @@ class NvrtcCompile {
   }
 
   /// Takes PTX from NVRTC, prunes it, and assembles that. What fails to assemble is left to NVRTC,
-  /// whose errors the remedies know.
+  /// which gives the PTX with the error.
   NvrtcResult attempt_pruned() {
     NvrtcResult result = run_nvrtc(make_job());
     if (!result.succeeded) return result;
@@ -171,67 +198,48 @@ class NvrtcCompile {
     return result;
   }
 
-  /// Changes one thing that `log` calls for. Each change can be made once, so the loop ends.
-  bool try_remedy(const std::string& log) {
-    const auto says = [&](const char* words) { return contains(log, words); };
-    if ((says("precompiled header") || says("PCH") || says("all.pch")) &&
-        std::exchange(precompiles_, false)) {
-      return true;
-    }
-    if (says("open source file")) return tree_.has_computed_include && stop_tracking();
-    // Not at first, since it makes variables of constants, and such modules are never shared.
-    const bool lacks_annotation = says("space annotations") || says("undefined in device code");
-    if (lacks_annotation && !std::exchange(assumes_device_, true)) return true;
-    if (drop_bad_names(log) || settle_ambiguities(log)) return true;
-    const bool needs_feature = says("not supported on .target") || says("_90a") || says("_100a");
-    if (needs_feature && specialise()) return true;
-    const bool needs_link = says("device-side kernel launch") || says("Unresolved extern") ||
-                            says("separate compilation") || says("identifier \"cuda");
-    // A program's own launches are host code, and better left to nvcc.
-    const bool is_for_nvcc = tree_.has_main && !toolkit().nvcc.empty();
-    if (needs_link && !is_for_nvcc && !std::exchange(separate_, true)) return true;
-
-    constexpr std::array types{"int8_t",   "int16_t",    "int32_t",   "int64_t", "intptr_t",
-                               "\"uint\"", "\"ushort\"", "\"ulong\"", "ssize_t", "\"FLT_",
-                               "\"DBL_",   "INT64_M",    "INT32_M",   "SIZE_MAX"};
-    if (says("is undefined") && std::ranges::any_of(types, says) &&
-        include(implicit_types_header)) {
-      return true;
-    }
-    return says("namespace \"std\" has no member") && !is_for_nvcc &&
-           find_standard_header("algorithm") != nullptr && include(implicit_std_header);
+  /// Mends what is wrong with our request and not with the source. Each change can be made once.
+  bool mend_request(const std::string& log) {
+    const bool blames_header =
+        contains(log, "precompiled header") || contains(log, "PCH") || contains(log, "all.pch");
+    if (blames_header && std::exchange(precompiles_, false)) return true;
+    const bool is_stopped = std::ranges::any_of(parse_diagnostics(log), &Diagnostic::is_fatal);
+    return is_stopped ? tree_.has_computed_include && stop_tracking() : drop_bad_names(log);
   }
 
-  /// After `using namespace std`, `fabs` is both CUDA's and `cuda::std`'s, which under nvcc are
-  /// one.
-  bool settle_ambiguities(const std::string& log) {
-    const std::size_t known = ambiguous_functions_.size();
-    for (const Diagnostic& error : parse_diagnostics(log)) {
-      const std::string name(between(error.message, "instance of overloaded function \"", "\""));
-      if (!name.empty() && contains(log, "function \"cuda::std::") &&
-          contains(log, formatted("::{}(", name)) && std::ranges::all_of(name, is_word_character)) {
-        ambiguous_functions_.insert(name);
-      }
+  /// PTX that does not assemble may need its architecture's own features, or a later link. Both
+  /// cost something, so neither is asked for at first.
+  NvrtcResult assemble_otherwise(NvrtcResult failed) {
+    const char variant = architecture_.variant;
+    const bool may_use_features = variant == '\0' && may_specialise(job_.target);
+    if (may_use_features) {
+      architecture_.variant = 'a';
+      failed = attempt();
+      if (failed.succeeded) return failed;
     }
-    return ambiguous_functions_.size() != known;
+    if (failed.ptx.empty() || !calls_other_files(failed.ptx) || std::exchange(separate_, true))
+      return failed;
+    architecture_.variant = variant;
+    NvrtcResult result = attempt();
+    if (result.succeeded || !may_use_features) return result;
+    architecture_.variant = 'a';
+    return attempt();
   }
 
-  bool include(std::string_view header) {
-    if (std::ranges::count(implicit_headers_, header) != 0) return false;
-    implicit_headers_.push_back(header);
-    return true;
-  }
-
-  bool specialise() {
-    const bool exists =
-        architecture_.capability >= 90 && architecture_.capability == job_.target.capability();
-    return exists && std::exchange(architecture_.variant, 'a') != 'a';
+  bool calls_other_files(const std::string& ptx) const {
+    image::Unit unit{.name = job_.name};
+    image::set_ptx(unit, ptx);
+    return std::ranges::any_of(unit.symbols, [](const image::Symbol& symbol) {
+      constexpr std::array system_calls{"vprintf", "malloc", "free", "__assertfail"};
+      return symbol.binding == image::Symbol::Binding::undefined &&
+             std::ranges::count(system_calls, symbol.name) == 0;
+    });
   }
 
   bool stop_tracking() {
     if (!tree_.is_tracked) return false;
     tree_ = read_source_tree(job_.name, job_.text, job_.settings, false);
-    hoisting_ = plan_hoisting(tree_, job_.settings.macros);
+    prepare_files();
     return true;
   }
 
@@ -328,24 +336,26 @@ class NvrtcCompile {
 
   const CompileJob& job_;
   SourceTree& tree_;
+  const Survey& survey_;
+  const std::string& standard_;
+  Leniency leniency_;
   image::Architecture architecture_;
+  std::vector<std::string_view> platform_macros_;
+  std::vector<Header> files_;
   Hoisting hoisting_;
   Probes probes_;
   std::vector<image::Instance> instances_;
-  std::vector<std::string_view> implicit_headers_;
-  std::set<std::string> ambiguous_functions_;
   bool separate_;
   bool precompiles_;
   bool prunes_ = false;
-  bool assumes_device_ = false;
   bool uses_probes_ = true;
 };
 
 }  // namespace
 
-image::Unit compile_with_nvrtc(const CompileJob& job, SourceTree& tree,
-                               const std::vector<std::string>& instances) {
-  return NvrtcCompile(job, tree, instances).run();
+image::Unit compile_with_nvrtc(const CompileJob& job, Source& source, const std::string& standard,
+                               Leniency leniency) {
+  return NvrtcCompile(job, source, standard, leniency).run();
 }
 
 }  // namespace cukiln::jit

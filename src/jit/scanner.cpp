@@ -89,7 +89,7 @@ class Scanner {
     bool starts_line = true;
     for (std::string_view token; !(token = tokenizer_.next()).empty();) {
       if (token == "#" && starts_line) {
-        read_directive();
+        read_directive(token);
         continue;
       }
       starts_line = token == "\n";
@@ -105,7 +105,7 @@ class Scanner {
     std::string name;
   };
 
-  void read_directive() {
+  void read_directive(std::string_view hash) {
     Directive directive{.name = tokenizer_.next()};
     if (directive.name == "\n") return;
     Tokens& tokens = directive.tokens;
@@ -119,6 +119,8 @@ class Scanner {
       tokens.push_back(token);
     }
     if (directive.name == "pragma") return;
+    const std::string_view last = tokens.empty() ? directive.name : tokens.back();
+    directive.text = {hash.data(), last.data() + last.size()};
 
     if (directive.name.starts_with("if")) ++conditions_;
     if (directive.name == "endif" && conditions_ > 0) --conditions_;
@@ -212,5 +214,28 @@ class Scanner {
 }  // namespace
 
 Scan scan_source(std::string_view text) { return Scanner(text).run(); }
+
+std::string_view macro_defined_by(std::string_view line) {
+  constexpr std::string_view start = "#define ";
+  if (!line.starts_with(start)) return {};
+  line.remove_prefix(start.size());
+  return line.substr(0, line.find_first_of(" ("));
+}
+
+std::string_view type_defined_by(std::string_view line) {
+  if (!line.starts_with("typedef ") || !line.ends_with(';')) return {};
+  line.remove_suffix(1);
+  return line.substr(line.rfind(' ') + 1);
+}
+
+std::string Edits::applied_to(std::string_view text) const {
+  std::string result;
+  const char* copied = text.data();
+  for (const auto& [start, edit] : edits_) {
+    result.append(copied, start).append(edit.second);
+    copied = start + edit.first;
+  }
+  return result.append(copied, text.data() + text.size());
+}
 
 }  // namespace cukiln::jit

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,7 @@ using Tokens = std::vector<std::string_view>;
 struct Directive {
   std::string_view name;          ///< `include`, `define`, `if`…
   Tokens tokens;                  ///< The rest of the line.
+  std::string_view text;          ///< From the `#` to the end of the last token.
   bool is_unconditional = false;  ///< Outside all braces, and all `#if`s but the include guard.
 };
 
@@ -58,5 +60,24 @@ struct Scan {
 };
 
 Scan scan_source(std::string_view text);
+
+/// The name that a line `#define NAME…` defines; empty for any other line.
+std::string_view macro_defined_by(std::string_view line);
+
+/// Likewise for a line `typedef … name;`.
+std::string_view type_defined_by(std::string_view line);
+
+/// Parts of a text to replace, each by the view of it.
+class Edits {
+ public:
+  void replace(std::string_view part, std::string replacement) {
+    edits_[part.data()] = {part.size(), std::move(replacement)};
+  }
+  bool empty() const { return edits_.empty(); }
+  std::string applied_to(std::string_view text) const;
+
+ private:
+  std::map<const char*, std::pair<std::size_t, std::string>> edits_;  // Start: length, new text.
+};
 
 }  // namespace cukiln::jit

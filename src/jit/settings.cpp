@@ -84,8 +84,10 @@ Hash Assembly::hash() const { return Hasher().add(flags(), debug).finish(); }
 
 Settings make_settings(const BuildOptions& build, const InputOptions& input, const Target& target) {
   Settings settings{.assembly = {.verbose = build.verbose}, .lto = build.lto};
+  apply_flags_of_variable("NVCC_PREPEND_FLAGS", target, settings);
   apply_options(build, target, settings);
   apply_options(input, target, settings);
+  apply_flags_of_variable("NVCC_APPEND_FLAGS", target, settings);
   if (target.is_cpu()) settings.assembly.line_info = true;
 
   check_range("optimization", settings.assembly.optimization, 0, 3);

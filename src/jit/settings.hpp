@@ -43,7 +43,7 @@ struct Settings {
   std::vector<std::string> include_folders;
   std::vector<std::string> pre_includes;
   std::vector<Header> headers;
-  std::string standard = "c++20";
+  std::string standard;                     ///< Empty unless a flag chose one.
   std::vector<std::string> compiler_flags;  ///< In the spelling that NVRTC and nvcc share.
   Assembly assembly;
   bool lto = false;
@@ -55,5 +55,9 @@ Settings make_settings(const BuildOptions& build, const InputOptions& input, con
 
 /// Translates nvcc's flags into `settings`.
 void apply_flags(const std::vector<std::string>& flags, const Target& target, Settings& settings);
+
+/// Translates the flags that nvcc takes from the environment variable `name`, as far as they change
+/// a source's meaning. Those for the host's compiler, and any unknown, are left to nvcc.
+void apply_flags_of_variable(const char* name, const Target& target, Settings& settings);
 
 }  // namespace cukiln::jit

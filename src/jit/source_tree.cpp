@@ -34,6 +34,20 @@ bool is_header_name(std::string_view token) {
          token != "<<<";
 }
 
+/// A backslash and a line end may stand within any word of a directive. This joins the lines of
+/// those that name a header, and keeps the count of lines.
+Edits splice_includes(const Scan& scan) {
+  Edits edits;
+  for (const Directive& directive : scan.directives) {
+    if (directive.name == "define" || !contains(directive.text, "\\\n")) continue;
+    const std::string line = replaced(directive.text, "\\\n", "");
+    if (!contains(line, "include")) continue;
+    const auto joins = std::ranges::count(directive.text, '\n') - std::ranges::count(line, '\n');
+    edits.replace(directive.text, line + replaced(std::string(joins, '\n'), "\n", " \\\n"));
+  }
+  return edits;
+}
+
 std::string alias_of(std::size_t index) { return formatted("{}{}.h", alias_folder, index); }
 
 class TreeReader {
@@ -64,7 +78,9 @@ class TreeReader {
     resolve_computed_operands();
 
     for (std::size_t i = 0; i < files_.size(); ++i) {
-      tree_.files.push_back({alias_of(i), with_line_mark(files_[i].name, rewritten(files_[i]))});
+      const File& file = files_[i];
+      tree_.files.push_back(
+          {alias_of(i), with_line_mark(file.name, file.edits.applied_to(file.text))});
     }
     tree_.files[0].text += formatted("#include \"{}\"\n", alias_of(1));
     for (const auto& [spelling, index] : computed_names_) {
@@ -80,7 +96,7 @@ class TreeReader {
     std::string text;
     std::size_t next_folder = 0;  // Where #include_next goes on.
     bool is_visited = false;
-    std::map<const char*, std::pair<std::size_t, std::string>> edits{};  // Start: length, new text.
+    Edits edits{};
   };
 
   /// An operand that macros make.
@@ -108,6 +124,10 @@ class TreeReader {
                        {.file = file.name});
     }
     Scan scan = scan_source(file.text);
+    if (const Edits splices = splice_includes(scan); !splices.empty()) {
+      file.text = splices.applied_to(file.text);
+      scan = scan_source(file.text);
+    }
     tree_.has_main |= scan.has_main;
     tree_.has_launch |= scan.has_launch;
     for (KernelDefinition& kernel : scan.kernels) {
@@ -137,7 +157,7 @@ class TreeReader {
       allows_hoisting_ = false;  // The macros that it sets are not known yet.
       return;
     }
-    if (is_next) files_[index].edits[directive.name.data()] = {directive.name.size(), "include"};
+    if (is_next) files_[index].edits.replace(directive.name, "include");
     if (const auto found = resolve_literal(index, operand, is_next)) {
       visit(*found, depth + 1, is_certain);
     } else if (is_certain && allows_hoisting_) {
@@ -157,7 +177,7 @@ class TreeReader {
         if (i != 0) tree_.is_tracked = false;
       } else if (has_operand && is_header_name(tokens[i + 2])) {
         const bool is_next = tokens[i].ends_with("_next");
-        if (is_next) files_[index].edits[tokens[i].data()] = {tokens[i].size(), "__has_include"};
+        if (is_next) files_[index].edits.replace(tokens[i], "__has_include");
         resolve_literal(index, tokens[i + 2], is_next);
       } else if (has_operand) {
         Tokens operand;
@@ -175,7 +195,7 @@ class TreeReader {
                                              bool is_next) {
     const auto found = find(includer, operand, is_next);
     if (found) {
-      files_[includer].edits[operand.data()] = {operand.size(), '"' + alias_of(*found) + '"'};
+      files_[includer].edits.replace(operand, '"' + alias_of(*found) + '"');
     } else {
       tree_.outside_includes.emplace(operand.substr(1, operand.size() - 2));
     }
@@ -258,16 +278,6 @@ class TreeReader {
       text = "#error " + printable(error.what());
     }
     files_.push_back({name, std::move(text), next_folder});
-  }
-
-  static std::string rewritten(const File& file) {
-    std::string text;
-    const char* copied = file.text.data();
-    for (const auto& [start, edit] : file.edits) {
-      text.append(copied, start).append(edit.second);
-      copied = start + edit.first;
-    }
-    return text.append(copied, file.text.data() + file.text.size());
   }
 
   const Settings& settings_;

@@ -2,32 +2,39 @@
 
 #include <cukiln/options.hpp>
 
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
+// NVRTC has no standard library. A stand-in for `<name>` is the header `cukiln/std/name`, made of a
+// file in `headers/std`, of the names that `headers/std_names.txt` takes from libcu++, or of both.
 namespace cukiln::jit {
 
 /// What nvcc gives every source without an include: `INT_MAX`, `M_PI`, `INFINITY`…
 inline constexpr std::string_view prelude_header = "cukiln/prelude.h";
 
-/// What nvcc's implicit includes bring too, but a source may declare for itself: `uint32_t`,
-/// `uint`.
-inline constexpr std::string_view implicit_types_header = "cukiln/implicit_types.h";
-
-/// Likewise `std::sqrt`, `std::max`…, which take long to compile.
-inline constexpr std::string_view implicit_std_header = "cukiln/implicit_std.h";
-
 /// The device's side of Progress.
 inline constexpr std::string_view progress_header_name = "cukiln/progress.cuh";
 
-/// Those four, and stand-ins for the standard headers that NVRTC lacks, on top of `cuda::std`.
+/// Every header that cukiln gives NVRTC: those two, the stand-ins, and the toolkit's patched ones.
 const std::vector<Header>& standard_headers();
 
 /// One of them, or null.
 const Header* find_standard_header(std::string_view name);
 
-/// Code after which each call of the function `name` means that of `cuda::std`.
-std::string prefer_cuda_std(std::string_view name);
+/// The name by which NVRTC finds what a user's `#include <name>` means, if cukiln or the toolkit
+/// has that header.
+std::optional<std::string> nvrtc_header_name(std::string_view name);
+
+/// Whether the stand-in for `name` includes libcu++ or CUB, and so is slow to compile.
+bool is_heavy_stand_in(std::string_view name);
+
+/// The stand-in that declares `std::name`; empty if none does.
+std::string_view stand_in_declaring(std::string_view name);
+
+/// Whether the stand-in for `name` needs a header of libcu++, which this toolkit may lack.
+bool is_in_libcudacxx(std::string_view name);
 
 /// Whether `name` is a header of the host's C or C++ library, or of POSIX.
 bool is_host_library_header(std::string_view name);

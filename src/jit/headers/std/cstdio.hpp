@@ -1,0 +1,6 @@
+namespace std {
+
+using ::printf;
+using ::size_t;
+
+}  // namespace std
