@@ -76,18 +76,20 @@ class Attempts {
         result_.why_not_kept = "a macro decides which headers it includes";
       return true;
     } catch (const BuildError& error) {
-      failures_.add_nvrtc(error);
+      log_message(LogLevel::debug, formatted("an attempt of NVRTC's failed: {}", error.what()));
+      leniency == Leniency::libcudacxx ? failures_.add_last_resort(error)
+                                       : failures_.add_nvrtc(error);
       return false;
     }
   }
 
   bool try_nvrtc_first() {
-    if (try_nvrtc(Leniency::none)) return true;
+    if (!source_.tree.has_plain_function && try_nvrtc(Leniency::none)) return true;
     // The assembler has refused code that is the device's for any compiler.
     if (failures_.has_passed_front_end()) throw failures_.users_error(source_.tree);
     if (failures_.has_stopped_nvrtc()) return false;
     return try_nvrtc(Leniency::device_by_default) ||
-           (names_64_bit_type(source_.survey, true) && try_nvrtc(Leniency::long_long));
+           (declares_implicit_name(source_.survey) && try_nvrtc(Leniency::long_long));
   }
 
   /// nvcc's default is C++17, where `lerp` and others are the user's to define.
@@ -126,8 +128,8 @@ class Attempts {
     if (failures_.has_stopped_nvrtc() && !has_platform) return false;
     const bool lacks_17 = is_standard_free() && !failures_.do_compilers_agree();
     if (lacks_17 && try_nvrtc(Leniency::device_by_default, "c++17")) return true;
-    const bool may_differ = has_platform || survey.has("std") || names_64_bit_type(survey, false) ||
-                            declares_implicit_name(survey);
+    const bool may_differ = has_platform || survey.has("std") || names_64_bit_type(survey) ||
+                            has_layout_attribute(survey);
     if (!may_differ || !try_nvrtc(Leniency::libcudacxx)) return false;
     if (has_platform) {
       result_.unit.error_log += formatted(

@@ -94,6 +94,13 @@ void Failures::keep_better(std::optional<Failure>& best, const BuildError& error
   if (!best || rank(failure) < rank(*best)) best = std::move(failure);
 }
 
+void Failures::add_last_resort(const BuildError& error) {
+  const std::vector<Diagnostic> errors = source_errors(error.details().log);
+  const bool adds_none =
+      nvrtc_ && matching(errors, nvrtc_->errors, are_on_one_line).size() == errors.size();
+  if (adds_none || has_stopped_nvrtc()) add_nvrtc(error);
+}
+
 bool Failures::do_compilers_agree() const {
   return nvrtc_ && nvcc_ && !nvcc_->errors.empty() &&
          matching(nvcc_->errors, nvrtc_->errors, are_the_same).size() == nvcc_->errors.size();

@@ -16,6 +16,8 @@ namespace cukiln::jit {
 class Failures {
  public:
   void add_nvrtc(const BuildError& error) { keep_better(nvrtc_, error); }
+  /// For an attempt whose meaning is not nvcc's: it counts only if it clears errors and adds none.
+  void add_last_resort(const BuildError& error);
   void add_nvcc(const BuildError& error) { keep_better(nvcc_, error); }
 
   /// Whether NVRTC failed only in making code.

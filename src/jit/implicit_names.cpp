@@ -75,14 +75,13 @@ std::string implicit_includes(const Survey& survey) {
   return text;
 }
 
-bool names_64_bit_type(const Survey& survey, bool declares) {
+bool names_64_bit_type(const Survey& survey) {
   const auto is_64_bit = [](std::string_view name) {
     if (name.starts_with('u')) name.remove_prefix(1);
     return name == "int64_t" || name == "intptr_t" || name == "intmax_t" ||
            name == "int_least64_t" || name.starts_with("int_fast") || contains(name, "INT64_");
   };
-  return declares ? std::ranges::any_of(survey.declared, is_64_bit)
-                  : std::ranges::any_of(survey.words, is_64_bit);
+  return std::ranges::any_of(survey.words, is_64_bit);
 }
 
 }  // namespace cukiln::jit

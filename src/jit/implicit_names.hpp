@@ -25,7 +25,7 @@ std::vector<std::string_view> platform_macros(const Survey& survey, const Settin
 /// Includes the stand-ins for what the source takes from `std`.
 std::string implicit_includes(const Survey& survey);
 
-/// Whether the source mentions an integer type of 64 bits, or if `declares`, declares one.
-bool names_64_bit_type(const Survey& survey, bool declares);
+/// Whether the source mentions an integer type that is `long` under nvcc.
+bool names_64_bit_type(const Survey& survey);
 
 }  // namespace cukiln::jit

@@ -89,6 +89,11 @@ class NvrtcCompile {
   std::string implicit_code() const {
     std::string text = implicit_definitions(survey_, leniency_ == Leniency::device_by_default);
     if (leniency_ != Leniency::none) text += implicit_includes(survey_);
+    if (leniency_ < Leniency::libcudacxx && has_layout_attribute(survey_)) {
+      // NVRTC only warns of an attribute that it ignores, and so would lay a type out wrongly.
+      const bool has_unknown = survey_.has("vector_size") || survey_.has("gnu");
+      text += formatted("#pragma nv_diag_error 1835,1866{}\n", has_unknown ? ",1097" : "");
+    }
     for (const std::string_view line : platform_macros_) text.append(line) += '\n';
     return text.empty() ? text : formatted("#line 1 \"{}\"\n{}", prelude_header, text);
   }

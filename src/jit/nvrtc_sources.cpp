@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
+#include "jit/patched_headers.hpp"
 #include "jit/standard_headers.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -13,20 +15,70 @@ namespace {
 
 using Words = std::set<std::string_view>;
 
-/// `__host__`, `__device__`, and the macros that stand for nothing else in any branch.
-Words execution_spaces(const std::vector<Scan>& scans) {
-  Words spaces{"__host__", "__device__"};
+/// `words`, and the macros whose body, in each branch that gives them one, passes `is_such`.
+template <class Test>
+Words with_macros(Words words, const std::vector<Scan>& scans, Test is_such) {
   Words others;
   for (const Scan& scan : scans) {
     for (const Directive& directive : scan.directives) {
       const Tokens& tokens = directive.tokens;
-      if (directive.name != "define" || tokens.size() < 2) continue;
-      const auto is_space = [&](std::string_view word) { return spaces.contains(word); };
-      (std::all_of(tokens.begin() + 1, tokens.end(), is_space) ? spaces : others).insert(tokens[0]);
+      if (directive.name != "define" || tokens.empty()) continue;
+      const bool has_parameters = tokens.size() > 1 && tokens[1] == "(";
+      const auto head_end = has_parameters ? std::ranges::find(tokens, ")") : tokens.begin();
+      if (tokens.end() - head_end < 2) continue;
+      (is_such(std::span(head_end + 1, tokens.end()), words) ? words : others).insert(tokens[0]);
     }
   }
-  std::erase_if(spaces, [&](std::string_view word) { return others.contains(word); });
-  return spaces;
+  std::erase_if(words, [&](std::string_view word) {
+    return others.contains(word) && !word.starts_with("__");
+  });
+  return words;
+}
+
+using Body = std::span<const std::string_view>;
+
+bool is_execution_space(Body body, const Words& spaces) {
+  return std::ranges::all_of(body, [&](std::string_view word) { return spaces.contains(word); });
+}
+
+bool is_attribute(Body body, const Words& attributes) {
+  return attributes.contains(body[0]) || body[0] == "__declspec";
+}
+
+/// Reads the attributes that `token` begins, blanks them, and leaves the next token in `token`.
+std::string take_attributes(Tokenizer& tokenizer, std::string_view& token, const Words& attributes,
+                            Edits& edits) {
+  std::string taken;
+  for (int depth = 0; !token.empty(); token = tokenizer.next()) {
+    if (token == "\n") continue;
+    if (depth == 0 && !attributes.contains(token) && (token != "(" || taken.empty())) break;
+    depth += token == "(" ? 1 : token == ")" ? -1 : 0;
+    taken.append(is_word_character(token[0]) ? " " : "").append(token);
+    edits.replace(token, std::string(token.size(), ' '));
+  }
+  return taken;
+}
+
+/// `struct S {…} __attribute__((packed))` becomes `struct __attribute__((packed)) S {…}`.
+void move_type_attributes(std::string_view text, const Words& attributes, Edits& edits) {
+  Tokenizer tokenizer(text);
+  std::vector<std::string_view>
+      keywords;  // For each open brace: its type's keyword, if it has one.
+  std::string_view keyword;
+  for (std::string_view token = tokenizer.next(); !token.empty();) {
+    if (token == "struct" || token == "class" || token == "union" || token == "enum")
+      keyword = token;
+    if (token == "{") keywords.push_back(keyword);
+    // A parenthesis shows a function, as after `template <class T>`. Attributes there are rare.
+    if (token == "{" || token == ";" || token == "=" || token == "(") keyword = {};
+    const bool closes = token == "}" && !keywords.empty();
+    const std::string_view closed = closes ? keywords.back() : "";
+    if (closes) keywords.pop_back();
+    token = tokenizer.next();
+    if (closed.empty() || !attributes.contains(token)) continue;
+    edits.replace(closed,
+                  std::string(closed) + take_attributes(tokenizer, token, attributes, edits));
+  }
 }
 
 /// Finds `[…] __device__ (`, and `[…] (…) __device__ {`.
@@ -83,11 +135,14 @@ std::vector<Header> nvrtc_sources(const SourceTree& tree,
   std::vector<Scan> scans;
   scans.reserve(tree.files.size());
   for (const Header& file : tree.files) scans.push_back(scan_source(file.text));
-  const Words spaces = execution_spaces(scans);
+  const Words spaces = with_macros({"__host__", "__device__"}, scans, is_execution_space);
+  const Words attributes = with_macros({"__attribute__", "__align__"}, scans, is_attribute);
   for (std::size_t i = 0; i < scans.size(); ++i) {
     const Header& file = tree.files[i];
     Edits edits;
     blank_lambda_spaces(file.text, spaces, edits);
+    move_type_attributes(file.text, attributes, edits);
+    patch_eigen(file.text, edits);
     for (const Directive& directive : scans[i].directives) {
       for (const std::string_view token : directive.tokens) {
         const bool may_be_header =

@@ -40,10 +40,23 @@ std::string_view choice_of_integers(const Scan& scan) {
   return {};
 }
 
+/// CUB's block loads of CUDA 12.6 and 12.8 include Thrust's iterators, which are host code, if any
+/// header of Thrust's came before.
+void add_cub_iterator(std::vector<Header>& headers) {
+  constexpr const char* name = "cub/iterator/cache_modified_input_iterator.cuh";
+  const std::optional<std::string> path =
+      toolkit().number < 12090 ? toolkit().find_header(name) : std::nullopt;
+  if (!path) return;
+  headers.push_back(
+      {name, formatted("#line 1 \"{}\"\n{}", *path,
+                       replaced(read_file(*path), "(THRUST_VERSION >= 100700)", "0"))});
+}
+
 }  // namespace
 
 std::vector<Header> patched_headers() {
   std::vector<Header> headers;
+  add_cub_iterator(headers);
   for (const Declarer& declarer : declarers) {
     const std::optional<std::string> path = toolkit().find_header(declarer.path);
     if (!path) continue;
@@ -61,6 +74,19 @@ std::vector<Header> patched_headers() {
     headers.push_back({std::string(declarer.path), std::move(text)});
   }
   return headers;
+}
+
+void patch_eigen(std::string_view text, Edits& edits) {
+  constexpr auto patches = std::to_array<std::pair<std::string_view, const char*>>({
+      {"static CacheSizes m_cacheSizes;", "CacheSizes m_cacheSizes;"},
+      {"static const symbolic::AddExpr<symbolic::SymbolExpr<internal::symbolic_last_tag>,",
+       "struct lastp1; //"},
+      {"EIGEN_DEPRECATED static const end_t  end  = Eigen::lastp1;", ""},
+  });
+  for (const auto& [original, patch] : patches) {
+    const std::size_t at = text.find(original);
+    if (at != std::string_view::npos) edits.replace(text.substr(at, original.size()), patch);
+  }
 }
 
 }  // namespace cukiln::jit

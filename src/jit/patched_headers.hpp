@@ -2,13 +2,19 @@
 
 #include <cukiln/options.hpp>
 
+#include <string_view>
 #include <vector>
+
+#include "jit/scanner.hpp"
 
 namespace cukiln::jit {
 
-/// Under NVRTC a few of the toolkit's headers declare `int64_t` as `long long`, where under nvcc
-/// they include the C library's. These are copies that include the stand-in, under each name by
-/// which the toolkit includes them.
+/// Mended copies of the toolkit's headers, under each name by which the toolkit includes them. Most
+/// declare `int64_t` as `long long` for NVRTC, and take the C library's `long` for nvcc.
 std::vector<Header> patched_headers();
+
+/// Eigen 3.4 has three variables for the host that need a constructor, which NVRTC refuses even if
+/// no kernel uses them. If `text` declares one, this makes it a local, or leaves it out.
+void patch_eigen(std::string_view text, Edits& edits);
 
 }  // namespace cukiln::jit

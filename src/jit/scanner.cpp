@@ -1,6 +1,7 @@
 #include "jit/scanner.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "support/text.hpp"
 
@@ -166,8 +167,19 @@ class Scanner {
     if (!statement_.empty() && statement_.back() == "\"C\"") return {Scope::Kind::extern_c};
     const std::string name = function_name();
     if (name == "main" && scopes_.empty()) scan_.has_main = true;
+    scan_.has_plain_function |= !name.empty() && conditions_ == guards_ && is_plain_function();
     if (!name.empty() && statement_has("__global__")) add_kernel(name);
     return {Scope::Kind::other};
+  }
+
+  /// Whether no word that could be a macro or an attribute stands before the function's name.
+  bool is_plain_function() const {
+    constexpr std::array words{"inline", "constexpr", "static", "void",   "bool",
+                               "int",    "unsigned",  "float",  "double", "auto"};
+    const auto name = std::ranges::find(statement_, "(") - 1;
+    return name > statement_.begin() && statement_.back() == ")" &&
+           std::all_of(statement_.begin(), name,
+                       [&](std::string_view word) { return std::ranges::count(words, word) != 0; });
   }
 
   /// The word before the first parenthesis that is not an attribute's or a template's.

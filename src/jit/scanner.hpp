@@ -56,7 +56,8 @@ struct Scan {
   std::vector<Directive> directives;
   std::vector<KernelDefinition> kernels;
   bool has_main = false;
-  bool has_launch = false;  ///< `<<<`
+  bool has_launch = false;          ///< `<<<`
+  bool has_plain_function = false;  ///< One that surely has no execution space, outside all `#if`s.
 };
 
 Scan scan_source(std::string_view text);

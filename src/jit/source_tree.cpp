@@ -3,18 +3,23 @@
 #include <cukiln/error.hpp>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <filesystem>
 #include <map>
 
 #include "jit/macros.hpp"
+#include "jit/standard_headers.hpp"
 #include "jit/toolkit.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace cukiln::jit {
 namespace {
+
+constexpr std::array system_folders{"/usr/local/include", "/usr/include"};
 
 /// ptxas cannot read a file name with a quote or a backslash in its line table.
 std::string printable(std::string_view text) {
@@ -130,6 +135,7 @@ class TreeReader {
     }
     tree_.has_main |= scan.has_main;
     tree_.has_launch |= scan.has_launch;
+    tree_.has_plain_function |= scan.has_plain_function && is_certain;
     for (KernelDefinition& kernel : scan.kernels) {
       kernel.is_conditional |= !is_certain;
       tree_.kernels.push_back(std::move(kernel));
@@ -242,9 +248,22 @@ class TreeReader {
       }
     }
     for (std::size_t i = is_next ? files_[includer].next_folder : 0; i < folders_.size(); ++i) {
+      // The C library's own headers are for the host, even if a flag names their folder.
+      if (is_host_library_header(name) && real_path(folders_[i]) == system_folders.back()) continue;
       if (const auto found = find_on_disk(path_within(folders_[i], name), i + 1)) return found;
     }
-    return name.starts_with('/') ? find_on_disk(name, 0) : std::nullopt;
+    return name.starts_with('/') ? find_on_disk(name, 0) : find_installed_library(name);
+  }
+
+  /// nvcc finds `<glm/glm.hpp>` unasked, so without nvcc we do.
+  std::optional<std::size_t> find_installed_library(const std::string& name) {
+    if (!toolkit().nvcc.empty() || !contains(name, "/") || name.ends_with(".h"))
+      return std::nullopt;
+    for (const char* folder : system_folders) {
+      const std::string path = path_within(folder, name);
+      if (is_file(path) && !toolkit().find_header(name)) return find_on_disk(path, folders_.size());
+    }
+    return std::nullopt;
   }
 
   std::optional<std::size_t> find_in_memory(const std::string& name) {

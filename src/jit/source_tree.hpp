@@ -36,6 +36,7 @@ struct SourceTree {
   std::vector<KernelDefinition> kernels;
   bool has_main = false;
   bool has_launch = false;
+  bool has_plain_function = false;  ///< Certain to be compiled, and with no execution space.
 
   bool mentions(std::string_view word) const;
 };

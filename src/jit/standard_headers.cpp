@@ -128,9 +128,9 @@ class StandIns {
     const std::string own_name = formatted("{}{}", stand_in_folder, name);
     headers.push_back({own_name, formatted("{}{}", is_read_once ? "#pragma once\n" : "", text)});
     const bool would_hide =
-        includes_beside_ && !contains(name, ".") &&
-        toolkit().find_header(formatted("cuda/std/detail/libcxx/include/{}", name)) &&
-        !libcudacxx_header(name).empty();
+        includes_beside_ && !contains(name, ".") && name != "cfloat" && name != "cstdio" &&
+        name != "cstring" &&
+        toolkit().find_header(formatted("cuda/std/detail/libcxx/include/{}", name));
     if (!would_hide) headers.push_back({std::string(name), formatted("#include <{}>\n", own_name)});
   }
 
@@ -151,7 +151,7 @@ class StandIns {
     for (const char* name : {"assert.h", "cassert"}) add(name, own_part("assert.h"), false);
     for (const std::string_view name :
          split("limits.h climits stddef.h stdbool.h stdio.h stdlib.h string.h memory.h time.h "
-               "sys/types.h version cerrno errno.h",
+               "sys/types.h version cerrno errno.h initializer_list",
                ' ')) {
       add(name, "");
     }
@@ -221,6 +221,10 @@ class StandIns {
       add("cub/cub.cuh", text);
       heavy.insert("cub/cub.cuh");
     }
+    if (const auto path = toolkit().find_header("thrust/complex.h")) {
+      add("thrust/complex.h",
+          replaced(own_part("thrust/complex.h"), "__CUKILN_ORIGINAL", '"' + *path + '"'));
+    }
     // NVRTC has what these declare built in, and the real ones need parts that wheels may lack.
     for (const char* name : {"cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h",
                              "device_functions.h"}) {
@@ -269,10 +273,16 @@ bool is_in_libcudacxx(std::string_view name) {
 
 bool is_host_library_header(std::string_view name) {
   constexpr std::string_view c_headers =
-      " assert.h ctype.h errno.h fcntl.h float.h getopt.h inttypes.h limits.h math.h memory.h omp.h"
-      " pthread.h signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h time.h"
-      " unistd.h windows.h ";
-  return name.find_first_of("./") == std::string_view::npos || name.starts_with("sys/") ||
+      " alloca.h assert.h complex.h ctype.h dirent.h dlfcn.h endian.h errno.h fcntl.h fenv.h "
+      "float.h"
+      " fnmatch.h getopt.h glob.h grp.h immintrin.h inttypes.h libgen.h limits.h locale.h malloc.h"
+      " math.h memory.h netdb.h omp.h poll.h pthread.h pwd.h regex.h sched.h semaphore.h setjmp.h"
+      " signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h strings.h termios.h"
+      " time.h unistd.h wchar.h wctype.h windows.h ";
+  constexpr std::array folders{"arpa/", "net/", "netinet/", "sys/"};
+  return name.find_first_of("./") == std::string_view::npos ||
+         std::ranges::any_of(folders,
+                             [&](const char* folder) { return name.starts_with(folder); }) ||
          contains(c_headers, formatted(" {} ", name));
 }
 

@@ -54,4 +54,10 @@ Survey survey_source(const SourceTree& tree, const Settings& settings) {
   return survey;
 }
 
+bool has_layout_attribute(const Survey& survey) {
+  constexpr std::array words{"packed",      "__packed__", "aligned",
+                             "__aligned__", "__align__",  "vector_size"};
+  return std::ranges::any_of(words, [&](const char* word) { return survey.has(word); });
+}
+
 }  // namespace cukiln::jit

@@ -29,4 +29,7 @@ struct Survey {
 
 Survey survey_source(const SourceTree& tree, const Settings& settings);
 
+/// Whether the source may have an attribute that changes a type's size or alignment.
+bool has_layout_attribute(const Survey& survey);
+
 }  // namespace cukiln::jit

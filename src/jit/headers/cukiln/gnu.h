@@ -17,3 +17,6 @@
 #define __builtin_ctz(x) __clz(__brev(x))
 #define __builtin_ctzl(x) __clzll(__brevll(x))
 #define __builtin_ctzll(x) __clzll(__brevll(x))
+
+// NVRTC refuses the host's assembly even in a function that is never called.
+#define EIGEN_NO_CPUID

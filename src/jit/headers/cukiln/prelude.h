@@ -14,8 +14,8 @@
 #define SCHAR_MIN (-128)
 #define SCHAR_MAX 127
 #define UCHAR_MAX 255
-#define CHAR_MIN ((char)-1 < 0 ? -128 : 0)
-#define CHAR_MAX ((char)-1 < 0 ? 127 : 255)
+#define CHAR_MIN ('\377' < 0 ? -128 : 0)
+#define CHAR_MAX ('\377' < 0 ? 127 : 255)
 #define SHRT_MIN (-32768)
 #define SHRT_MAX 32767
 #define USHRT_MAX 65535
@@ -28,8 +28,13 @@
 #define LLONG_MIN (-9223372036854775807LL - 1)
 #define LLONG_MAX 9223372036854775807LL
 #define ULLONG_MAX 18446744073709551615ULL
+#if __has_builtin(__builtin_bit_cast)
 #define INFINITY __builtin_bit_cast(float, 0x7f800000)
 #define NAN __builtin_bit_cast(float, 0x7fc00000)
+#else
+#define INFINITY __int_as_float(0x7f800000)
+#define NAN __int_as_float(0x7fc00000)
+#endif
 #define HUGE_VALF INFINITY
 #define HUGE_VAL ((double)INFINITY)
 #define M_E 2.7182818284590452354

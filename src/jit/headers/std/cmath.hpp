@@ -125,6 +125,12 @@ __CUKILN_FIRST_PROMOTED(ldexp)
 __CUKILN_FIRST_PROMOTED(scalbln)
 __CUKILN_FIRST_PROMOTED(scalbn)
 
+// Declared only: device code has no long double, but Eigen names these.
+template <class = void>
+__device__ double fminl(double, double);
+template <class = void>
+__device__ double fmaxl(double, double);
+
 namespace std {
 
 using ::abs;

@@ -9,8 +9,10 @@ using ::llabs;
 using ::malloc;
 using ::size_t;
 
-// Device code cannot call these, but templates that it never uses may name them.
-template <class _Size>
-__device__ void* realloc(void*, _Size) = delete;
+// Declared only, for libraries' functions that device code never calls.
+template <class = void>
+__device__ void* realloc(void*, size_t);
+template <class = void>
+__device__ int rand();
 
 }  // namespace std
