@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
 # Installs what is missing on Debian or Ubuntu: the packages that build cukiln and, where no CUDA
 # toolkit is found, NVIDIA's wheels into .toolkit/. Each argument adds a set:
-#   --tests   the test libraries         --wheels  the CUDA 12 and 13 wheels, toolkit or not
-#   --checks  sanitizers, lint and docs  --bench   the benchmarks' peers
+#   --tests   the test libraries         --wheels  each CUDA that CI tests, into .toolkit/versions
+#   --checks  sanitizers, lint and docs  --newest  the newest CUDA there too, afresh
+#   --bench   the benchmarks' peers
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 packages=(g++ cmake ninja-build libfmt-dev libxxhash-dev libzstd-dev liblz4-dev
           libcli11-dev nlohmann-json3-dev)
-majors=()
+versions=()
 for set in "$@"; do
   case $set in
     --tests) packages+=(libgtest-dev libgmock-dev librapidcheck-dev libdlpack-dev python3
@@ -16,8 +17,9 @@ for set in "$@"; do
     --checks) packages+=(git clang-16 libclang-rt-16-dev clang-format-22 clang-tidy-22
                          doxygen pkg-config dpkg-dev file python3-pip) ;;
     --bench) packages+=(ocl-icd-opencl-dev pocl-opencl-icd oclgrind) ;;
-    --wheels) majors=(12 13) ;;
-    *) echo "install.sh: $set is none of --tests, --checks, --bench and --wheels" >&2; exit 2 ;;
+    --wheels) versions+=(12.0 12.4 12.6 12.9 13.0 13.5) packages+=(libglm-dev libeigen3-dev) ;;
+    --newest) versions+=(newest) && rm -rf .toolkit/versions/newest ;;
+    *) echo "install.sh: $set is none of --tests, --checks, --bench, --wheels and --newest" >&2; exit 2 ;;
   esac
 done
 
@@ -32,11 +34,12 @@ has_toolkit() {
   return 1
 }
 
-if ((${#majors[@]} == 0)) && ! has_toolkit; then
+own=
+if ! has_toolkit; then
   # A driver runs only the machine code of its own major version and earlier ones.
-  if [[ $(nvidia-smi 2>/dev/null) == *"CUDA Version: 12"* ]]; then majors=(12); else majors=(13); fi
+  if [[ $(nvidia-smi 2>/dev/null) == *"CUDA Version: 12"* ]]; then own=12.9; else own=13.0; fi
 fi
-((${#majors[@]} == 0)) || packages+=(python3-pip)
+[[ -z $own && ${#versions[@]} == 0 ]] || packages+=(python3-pip)
 
 missing=()
 for package in "${packages[@]}"; do
@@ -67,16 +70,26 @@ install_wheels() {
   rm -rf .toolkit/partial
   PIP_ROOT_USER_ACTION=ignore \
     python3 -m pip install --quiet --disable-pip-version-check --target .toolkit/partial "$@"
+  mkdir -p "${folder%/*}"
   mv .toolkit/partial "$folder"
 }
 
-for major in "${majors[@]}"; do
-  case $major in
-    12) install_wheels cuda12 --no-deps nvidia-{cuda-nvrtc,nvjitlink,cuda-nvcc}-cu12==12.9.86 \
-          nvidia-cuda-runtime-cu12==12.9.79 nvidia-cuda-cccl-cu12==12.9.27 ;;
-    13) install_wheels cuda13 --no-deps \
-          nvidia-{cuda-nvrtc,nvjitlink,cuda-nvcc,cuda-crt,nvvm}==13.0.88 \
-          nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85 ;;
+# Installs CUDA $2 into .toolkit/$1.
+install_cuda() {
+  local parts=nvrtc,nvjitlink,cudart,cccl,nvcc
+  case $2 in
+    12.0) install_wheels "$1" "cuda-toolkit[$parts]==12.0.1" ;;
+    12.4) install_wheels "$1" "cuda-toolkit[$parts]==12.4.1" ;;
+    12.6) install_wheels "$1" "cuda-toolkit[$parts]==12.6.3" ;;
+    12.9) install_wheels "$1" "cuda-toolkit[$parts]==12.9.1" ;;
+    13.0) install_wheels "$1" "cuda-toolkit[$parts,crt,nvvm]==13.0.2" ;;
+    13.5) install_wheels "$1" --no-deps nvidia-{cuda-nvrtc,nvjitlink,cuda-crt,nvvm}==13.5.79 \
+            nvidia-cuda-{nvcc==13.5.37,runtime==13.5.76,cccl==13.3.5.0.6} ;;
+    newest) install_wheels "$1" --no-deps nvidia-{nvjitlink,nvvm} \
+              nvidia-cuda-{nvrtc,crt,nvcc,runtime,cccl} ;;
   esac
-done
+}
+
+[[ -z $own ]] || install_cuda "cuda${own%.*}" "$own"
+for version in "${versions[@]}"; do install_cuda "versions/$version" "$version"; done
 [[ " $* " != *" --checks "* ]] || install_wheels python ruff==0.14.0 mypy==1.18.2

@@ -16,7 +16,7 @@ add_custom_command(OUTPUT ${generated}/headers.inc
   DEPENDS ${headers} COMMENT "Embedding the headers for NVRTC" VERBATIM)
 
 # Cache keys cover the code that makes the entries, so that no other cukiln's entry is a hit.
-file(GLOB_RECURSE makers CONFIGURE_DEPENDS ../image/* ../ptx/* ../support/*)
+file(GLOB_RECURSE makers CONFIGURE_DEPENDS * ../image/* ../ptx/* ../support/*)
 add_custom_command(OUTPUT ${generated}/revision.hpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated}/revision.hpp
           -P ${PROJECT_SOURCE_DIR}/cmake/Revision.cmake -- ${makers}

@@ -3,6 +3,8 @@
 #include <cukiln/build.hpp>
 #include <cukiln/device.hpp>
 
+#include <cstring>
+
 #include "support/devices.hpp"
 #include "support/errors.hpp"
 #include "support/scratch.hpp"
@@ -15,6 +17,11 @@ inline int answer_of(const Device& device, const Kernel& kernel) {
   kernel.launch({}, out);
   return out.download()[0];
 }
+
+/// NVIDIA's wheels have libcu++ from CUDA 12.3 on, and NVRTC can compile CUB from 12.6 on.
+#define CUKILN_NEEDS_CUDA(oldest)                                       \
+  if (strverscmp(::cukiln::toolkit_info().version.c_str(), oldest) < 0) \
+  GTEST_SKIP() << "needs CUDA " oldest " or later"
 
 /// A kernel `k` that writes `expression`, after `before`.
 inline std::string source_for(const std::string& expression, const std::string& before = "") {

@@ -36,6 +36,7 @@ TEST_P(NvccSources, MayIncludeTheCHeaders) {
 }
 
 TEST_P(NvccSources, MixTheStandardLibraryWithCudaStd) {
+  CUKILN_NEEDS_CUDA("12.9");
   const std::string before =
       includes(
           "algorithm array atomic bit cassert cfloat climits cmath complex concepts cstddef "
@@ -60,6 +61,7 @@ TEST_P(NvccSources, MayCallMathsFunctionsAfterUsingNamespaceStd) {
 }
 
 TEST(HeavyHeaders, LeaveNoUnusedConstantsInTheCode) {
+  CUKILN_NEEDS_CUDA("12.6");
   const Image image = build(Input::cuda(includes("cub/block/block_reduce.cuh") + R"(
     __device__ int kept;
     __global__ void k(float* x) {
@@ -74,6 +76,7 @@ TEST(HeavyHeaders, LeaveNoUnusedConstantsInTheCode) {
 }
 
 TEST_P(NvccSources, MayUseTheToolkitsHeaders) {
+  CUKILN_NEEDS_CUDA("12.6");
   const Input input =
       Input::cuda(includes("cuda_fp16.h cuda_bf16.h cuda_fp8.h mma.h cooperative_groups.h "
                            "cooperative_groups/reduce.h cub/cub.cuh") +
@@ -93,32 +96,82 @@ TEST_P(NvccSources, MayUseTheToolkitsHeaders) {
   EXPECT_EQ(kernel.module().image().log().errors, "");
 }
 
-constexpr const char* whole_program = R"(#include <iostream>
-#include <vector>
-#include "value.h"
-template <int N> __global__ void add(int* out) { *out = VALUE + N; }
-extern "C" __global__ void k(int* out) { *out = VALUE + EXTRA; }
-int main() {
-  std::vector<int> host(1);
-  int* device;
-  cudaMalloc(&device, sizeof(int));
-  k<<<1, 1>>>(device);
-  std::cout << host[0];
-})";
+// nvcc's own code for these is empty or wrong, so the values are the standard's.
+TEST_P(NvccSources, GetTheStandardsAnswersWhereNvccGivesNone) {
+  const std::string before = includes("algorithm cmath cstring") + R"(
+    __device__ int sorted(int seed) {
+      for (int size = 0; size < 20; ++size) {
+        int v[20], sum = 0;
+        for (int i = 0; i < size; ++i) sum += v[i] = (i * seed + size) % 11;
+        std::sort(v, v + size);
+        for (int i = 1; i < size; ++i) if (v[i] < v[i - 1]) return 0;
+        for (int i = 0; i < size; ++i) sum -= v[i];
+        if (sum != 0) return 0;
+      }
+      int v[] = {5, 1, 9, 3, 7};
+      std::nth_element(v, v + 1, v + 5, [](int a, int b) { return a > b; });
+      return v[1];
+    }
+    __device__ bool classes(double one) {
+      return std::fpclassify(one) == FP_NORMAL && std::fpclassify(0) == FP_ZERO && !std::isnormal(1e-40f) &&
+             std::fpclassify(1e-310 * one) == FP_SUBNORMAL && std::fpclassify(NAN) == FP_NAN &&
+             std::fpclassify(-INFINITY) == FP_INFINITE && std::isgreater(2, one) && !std::isless(NAN, one) &&
+             std::isgreaterequal(one, 1.f) && std::islessequal(one, one) && !std::islessgreater(one, one) &&
+             std::isunordered(NAN, one) && std::hypot(2, 3, 6 * one) == 7;
+    }
+    __device__ int text() {
+      char word[] = "abcde";
+      std::memmove(word + 1, word, 3);
+      return std::memcmp(word, "aabce", 6) == 0 && std::memcmp("a", "b", 1) < 0 ? std::strlen(word) : 0;
+    })";
+  EXPECT_EQ(value_of("100 * sorted(*out + 7) + 10 * classes(*out + 1) + text()", before), 715);
+}
 
-TEST_P(NvccSources, AWholeProgramYieldsItsKernelsThroughNvcc) {
-  scratch.write("value.h", "#define VALUE 40");
-  const Input input = scratch.input("program.cu", whole_program);
-  const BuildOptions options{.instantiate = {"add<3>"}, .defines = {{"EXTRA", 2}}};
-  if (toolkit_info().nvcc.empty()) {
-    EXPECT_ERROR(BuildError, answer({input}, options), "Host code is the cause", "nvcc");
-    return;
+TEST_P(NvccSources, MayAskForAnOlderStandard) {
+  for (const char* flag : {"-std=c++11", "-std=c++14", "-std=c++17"}) {
+    EXPECT_EQ(value_of("std::sqrt(16) + std::uint8_t(294)",
+                       includes("cmath cstdint cstdlib cstring"), {.flags = {flag}}),
+              42);
   }
-  const Module module = device().load(build(input, device().target(), options));
-  EXPECT_EQ(answer_of(device(), module.kernel("k")), 42);
-  EXPECT_EQ(answer_of(device(), module.kernel("add<3>")), 43);
-  EXPECT_EQ(to_string(module.kernel("k").signature()), "k(int*)");
-  EXPECT_ERROR(BuildError, answer({input}), "program.cu:5", "EXTRA");
+}
+
+CUKILN_TEST_ANSWERS(NvrtcSources);
+
+TEST_P(NvrtcSources, MayDeclareTheCLibrarysNamesThemselves) {
+  EXPECT_EQ(value_of("sizeof(uint64_t) + FLT_MAX + uint(258)", R"(
+    typedef unsigned long long uint64_t;
+    using uint = unsigned char;
+    constexpr float FLT_MAX = 32;
+    constexpr int unused() { return 0; })"),
+            42);
+  EXPECT_EQ(value_of("std::is_same<int, int>::value + half(82)", R"(
+    namespace std { template <class, class> struct is_same { static const int value = 1; }; }
+    constexpr int half(int x) { return x / 2; })"),
+            42);
+}
+
+TEST_P(NvrtcSources, MayRelyOnInt64BeingLongLong) {
+  EXPECT_EQ(value_of("0; atomicAdd(&total, uint64_t(42)); *out = total",
+                     "#include <stdint.h>\n__device__ uint64_t total;"),
+            42);
+  EXPECT_EQ(value_of("int64_t(42)", "#include <cstdint>\ntypedef long long int64_t;"), 42);
+}
+
+TEST_P(NvrtcSources, MayRelyOnStdBeingCudaStd) {
+  CUKILN_NEEDS_CUDA("12.4");
+  EXPECT_EQ(value_of("std::get<1>(cuda::std::make_tuple(1, 42))",
+                     includes("type_traits cuda/std/tuple") +
+                         "static_assert(std::is_same_v<std::numeric_limits<int>, "
+                         "cuda::std::numeric_limits<int>>);"),
+            42);
+}
+
+TEST_P(NvrtcSources, AreWarnedIfTheyBuildOnlyWithoutTheHostsMacros) {
+  const Image image =
+      build(Input::cuda(source_for("42", "#ifdef __linux__\n#include <absent.h>\n#endif")),
+            device().target());
+  EXPECT_EQ(answer_of(device(), device().load(image).kernel()), 42);
+  EXPECT_TRUE(has_all(image.log().errors, {"warning", "__linux__"}));
 }
 
 }  // namespace

@@ -27,6 +27,31 @@ TEST_F(Freshness, FollowsSourceOptionsAndInstances) {
   expect_new(6, file);
 }
 
+TEST_F(Freshness, FollowsNvccsFlagsInTheEnvironment) {
+  const std::string host_code = toolkit_info().nvcc.empty() ? "" : "#include <vector>";
+  for (const std::string& before : {std::string(), host_code + "\n"}) {
+    for (const int value : {1, 2}) {
+      const ScopedVariable flags("NVCC_APPEND_FLAGS",
+                                 "-Xcompiler -Wall -DA=" + std::to_string(value));
+      expect_new(value, Input::cuda(source_for("A", before)));
+    }
+  }
+}
+
+TEST_F(Freshness, FollowsTheHeadersThatOnlyNvccFinds) {
+  CUKILN_NEEDS_NVCC();
+  expect_new(4, Input::cuda(source_for(
+                    "DT_DIR", "#include <arpa/inet.h>\n#include <dirent.h>\n#include <glob.h>")));
+  const ScopedVariable folders("CPATH", scratch / "a library");
+  const Input input = Input::cuda(source_for("A", "#include <outer.h>"));
+  scratch.write("a library/outer.h", "#include <inner.h>");
+  scratch.write("a library/inner.h", "#define A 1");
+  expect_new(1, input);
+  scratch.write("a library/deepest.h", "#define A 2");
+  scratch.write("a library/inner.h", "#include <deepest.h>");
+  expect_new(2, input);
+}
+
 TEST_F(Freshness, FollowsTheTarget) {
   const Input input = Input::cuda(source_for("__CUDA_ARCH__"));
   for (const std::string target : {"compute_75", "compute_80", "sm_80"}) {

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Runs the compile tests and a set of programs with NVIDIA's wheels of each CUDA that cukiln claims,
+# and compares NVRTC with nvcc on each. `--newest` does so with the newest wheels alone.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/install.sh --tests --wheels "$@"
+[[ -f build/bin/jit_test ]] || cmake --preset release -DCUKILN_TESTS=ON >/dev/null
+cmake --build build --parallel "$(nproc)" --target cukiln_command jit_test driver_test 01_hello
+
+versions=$PWD/.toolkit/versions
+if [[ ${1:-} == --newest ]]; then toolkits=("$versions/newest"); else toolkits=("$versions"/1*); fi
+export CUKILN_CACHE_DIR=$PWD/build/test-cache
+
+test_toolkit() {
+  export CUKILN_TOOLKIT=$1
+  local log=$PWD/build/toolkit-${1##*/}.log
+  local saxpy=(build/bin/cukiln run examples/kernels/saxpy.cu -k 'saxpy<float>' --grid 4 --block 256)
+  local arguments=(-- 2.5 in:f32x1024=iota inout:f32x1024=1 1024)
+  if { (cd tests && ../build/bin/jit_test && ../build/bin/driver_test) &&
+       (cd examples && ../build/bin/01_hello) &&
+       "${saxpy[@]}" "${arguments[@]}" && "${saxpy[@]}" --progress "${arguments[@]}"; } &>"$log"; then
+    echo "CUDA ${1##*/}: the compile tests and the programs pass"
+  else
+    grep -v '^\[ *\(RUN\|OK\) *\]' "$log"
+    echo "CUDA ${1##*/} FAILED"
+    return 1
+  fi
+}
+export -f test_toolkit
+printf '%s\0' "${toolkits[@]}" | xargs -0 -n 1 -P "$(nproc)" bash -c 'test_toolkit "$0"'
+
+PATH=$PATH:$versions/13.0/nvidia/cu13/bin \
+  python3 tests/toolkits/differential.py build/bin/cukiln build/differential "${toolkits[@]}"
