@@ -5,6 +5,7 @@
 #include <cukiln/host_buffer.hpp>
 #include <cukiln/type.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -42,11 +43,26 @@ struct Argument {
   const Memory* memory = nullptr;  ///< What the launch uses.
 };
 
+/// `type_of`, but a complex number of any library counts as a vector of its two parts.
+template <class T>
+constexpr Type argument_type() {
+  if constexpr (requires(const T& number) {
+                  { number.imag() } -> std::convertible_to<typename T::value_type>;
+                }) {
+    constexpr Type part = type_of<typename T::value_type>;
+    if (part.kind != TypeKind::record && sizeof(T) == 2 * part.size) {
+      return {part.kind, sizeof(T), alignof(T), 2};
+    }
+  }
+  return type_of<T>;
+}
+
 template <class T>
 constexpr Argument typed_argument(Argument::Form form, const void* data, const Memory* memory) {
   constexpr bool is_named = std::is_enum_v<T> || type_of<T>.kind == TypeKind::record;
   constexpr std::string_view name = is_named ? host_type_name<std::remove_cv_t<T>>() : "";
-  return {form, std::is_const_v<T>, type_of<T>, name, data, memory};
+  constexpr Type type = argument_type<T>();
+  return {form, std::is_const_v<T>, type, name, data, memory};
 }
 
 template <class T>

@@ -24,7 +24,7 @@ Image build(const std::vector<Input>& inputs, const Target& target,
 /// Builds one input.
 Image build(const Input& input, const Target& target, const BuildOptions& options = {});
 
-/// A build that runs on another thread. The last copy's destructor waits for it.
+/// A build that runs on another thread. The last copy's destructor waits for it, as does `exit`.
 class BackgroundBuild {
  public:
   /// Starts the build.
@@ -36,6 +36,8 @@ class BackgroundBuild {
   Image get() const;
 
  private:
+  friend struct detail::Access;
+
   std::shared_ptr<const jit::BackgroundState> state_;
 };
 

@@ -62,7 +62,7 @@ class Image {
 
   /// The kernels of the user's inputs; those that toolkit libraries bring along are left out.
   std::vector<Signature> kernels() const;
-  /// Finds a kernel as `Module::kernel` does.
+  /// Finds a kernel as `Module::kernel` does. Throws BuildError for one that could not be linked.
   const Signature& kernel(std::string_view name = {}) const;
 
   /// The log of the build that gave this image; empty for one that was loaded.

@@ -10,7 +10,7 @@ namespace cukiln {
 
 /// The shape of a launch: `{.grid = {40, 30}, .block = {16, 16}, .stream = stream}`.
 struct LaunchConfig {
-  Dim3 grid{};   ///< In blocks. With none, nothing is launched.
+  Dim3 grid{};   ///< In blocks, but see `Signature::grid_cluster`. With none, nothing runs.
   Dim3 block{};  ///< In threads.
   /// Dynamic shared memory for each block. More than 48 KiB needs no further step.
   Size shared_bytes{};

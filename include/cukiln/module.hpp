@@ -19,7 +19,8 @@ class LoadedModule;
 class Module {
  public:
   /// Finds a kernel by its symbol or its name in the source: `blur`, `image::blur`, `saxpy<float>`,
-  /// or `mark(float*)` among overloads. With no name, it takes the only kernel. Throws NameError.
+  /// or `mark(float*)` among overloads. With no name, it takes the only kernel. Throws NameError;
+  /// or BuildError if this kernel uses what no input defines, or what the device lacks.
   Kernel kernel(std::string_view name = {}) const;
 
   /// A `__device__` or `__constant__` variable, by its name in the source. Its size must be that of

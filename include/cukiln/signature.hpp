@@ -37,6 +37,9 @@ struct Signature {
   int registers = 0;                    ///< For each thread; 0 until there is machine code.
   std::size_t shared_bytes = 0;         ///< Static shared memory; 0 until there is machine code.
   std::array<unsigned, 3> required_block{};  ///< The only block size that it takes; zeros for any.
+  /// If a launch's grid counts clusters and not blocks, as with `__block_size__`, the blocks of
+  /// each cluster; else zeros.
+  std::array<unsigned, 3> grid_cluster{};
 };
 
 /// `saxpy<float>(float, const float*, float*, int)`.

@@ -55,10 +55,13 @@ constexpr Type cuda_record_type(std::string_view name, std::size_t size, std::si
   using enum TypeKind;
   if (name == "__half" || name == "cukiln::Half") return {floating, 2, 2};
   if (name == "__nv_bfloat16" || name == "cukiln::BFloat16") return {bfloat16, 2, 2};
-  if (name == "__half2") return {floating, 4, 4, 2};
-  if (name == "__nv_bfloat162") return {bfloat16, 4, 4, 2};
+  if (name == "__half2" || name == "__half2_raw") return {floating, 4, 4, 2};
+  if (name == "__nv_bfloat162" || name == "__nv_bfloat162_raw") return {bfloat16, 4, 4, 2};
   const Type other{record, size, alignment};
   if (name.starts_with("cukiln::")) name.remove_prefix(8);
+  // CUDA 13 has two alignments of its widest vectors, as in `double4_32a`.
+  if (name.ends_with("4_32a") && alignment == 0) alignment = 32;
+  if (name.ends_with("4_16a") || name.ends_with("4_32a")) name.remove_suffix(4);
   if (name.empty() || name.back() < '2' || name.back() > '4') return other;
 
   const auto count = static_cast<std::uint8_t>(name.back() - '0');

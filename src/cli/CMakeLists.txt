@@ -2,11 +2,12 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # The command sees the public headers and its own, not the rest of src/.
-add_library(cukiln_cli STATIC argument.cpp build.cpp console.cpp element.cpp files.cpp inspect.cpp
-                              installation.cpp npy.cpp outputs.cpp run.cpp watch.cpp)
+add_library(cukiln_cli STATIC argument.cpp build.cpp console.cpp crash.cpp element.cpp files.cpp
+                              inspect.cpp installation.cpp npy.cpp outputs.cpp run.cpp watch.cpp)
 target_include_directories(cukiln_cli SYSTEM PUBLIC ${CUKILN_FMT_INCLUDE})
 target_compile_definitions(cukiln_cli PRIVATE FMT_HEADER_ONLY)
-target_link_libraries(cukiln_cli PUBLIC cukiln cukiln_warnings PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(cukiln_cli PUBLIC cukiln cukiln_warnings
+                                 PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 # fmt and JSON are then compiled once.
 set_target_properties(cukiln_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 

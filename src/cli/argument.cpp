@@ -36,6 +36,12 @@ double random_fraction(std::uint64_t bits, const Type& type) {
   return std::ldexp(static_cast<double>(bits >> (64 - digits)), -digits);
 }
 
+bool is_component_of(const Type& vector, const Type& given) {
+  const bool are_integers = !is_floating(vector) && !is_floating(given);
+  return vector.components > 1 && vector.size == given.size * vector.components &&
+         (vector.kind == given.kind || are_integers);
+}
+
 }  // namespace
 
 Argument::Argument(std::string text, std::size_t index) : text_(std::move(text)), index_(index) {
@@ -45,9 +51,10 @@ Argument::Argument(std::string text, std::size_t index) : text_(std::move(text))
     form_ = Form::null;
   } else if (prefix == text_) {
     if (literal_type(text_)) return;
-    refuse(text_.starts_with("--")   ? "options go before the --"
-           : text_.ends_with(".npy") ? "write in:" + text_
-                                     : "it is no number, and a buffer begins in:, out: or inout:");
+    refuse(text_.starts_with("--") ? "options go before the --"
+           : has_ending(text_, ".npy")
+               ? "write in:" + text_
+               : "it is no number, and a buffer begins in:, out: or inout:");
   } else if (prefix == "progress") {
     form_ = Form::progress;
     array_.element = type_of<char>;
@@ -73,10 +80,14 @@ void Argument::parse_buffer(std::string_view text) {
   const auto type = element_named(name);
 
   const bool is_path = text.find_first_of("./") != std::string_view::npos;
-  if (type ? !has_content && text.ends_with(".npy")
-           : is_path && (!has_content || text.ends_with(".npy"))) {
+  if (type ? !has_content && has_ending(text, ".npy")
+           : is_path && (!has_content || has_ending(text, ".npy"))) {
     if (form_ == Form::out) refuse("out: takes a type and a count; --save writes it to a file");
-    array_ = read_npy(read_data(std::string(text)), std::string(text));
+    file_ = text;
+    const auto check = [&](std::string_view head, std::optional<std::uint64_t> size) {
+      check_npy_head(head, size, file_);
+    };
+    array_ = read_npy(read_data(file_, check), file_);
     return;
   }
   if (!type) refuse(fmt::format("'{}' is not a type ({}) or an .npy file", name, known_types));
@@ -113,22 +124,36 @@ void Argument::parse_content(std::string_view text) {
     refuse(
         fmt::format("it needs a count, as in in:{}x1024={}", element_name(array_.element), text));
   }
-  const std::string file(text.starts_with('@') ? text.substr(1) : "");
-  if (file.empty()) {
+  file_ = text.starts_with('@') ? text.substr(1) : "";
+  if (file_.empty()) {
     parse_values(text);
     if (has_shape && array_.size() == 1) pattern_ = Pattern::repeat;
   } else {
-    array_.bytes = read_data(file);
-    if (array_.bytes.size() % array_.element.size != 0) {
-      throw InputError(fmt::format("{} has {} bytes, which is no whole number of {}", file,
-                                   array_.bytes.size(), element_name(array_.element)),
-                       {.file = file});
-    }
+    is_raw_file_ = true;
+    array_.bytes = read_data(file_, [&](std::string_view head, std::optional<std::uint64_t> size) {
+      if (is_npy(head)) {
+        refuse(
+            fmt::format("{0} is a NumPy file, whose header would be read as values: write {1}:{0}",
+                        file_, form_ == Form::in ? "in" : "inout"));
+      }
+      if (size) check_size(*size);
+    });
   }
+  if (pattern_ == Pattern::none) check_size(array_.bytes.size());
   if (!has_shape) array_.shape = {array_.size()};
-  const std::size_t count = *size_in_bytes(array_.shape, array_.element) / array_.element.size;
-  if (pattern_ == Pattern::none && count != array_.size()) {
-    refuse(fmt::format("the count is {}, but {} values are given", count, array_.size()));
+}
+
+void Argument::check_size(std::uint64_t bytes) const {
+  const std::size_t each = array_.element.size;
+  if (bytes % each != 0) {
+    throw InputError(fmt::format("{} has {} bytes, which is no whole number of {}", file_, bytes,
+                                 element_name(array_.element)),
+                     {.file = file_});
+  }
+  if (array_.shape.empty()) return;
+  const std::size_t count = *size_in_bytes(array_.shape, array_.element) / each;
+  if (count != bytes / each) {
+    refuse(fmt::format("the count is {}, but {} values are given", count, bytes / each));
   }
 }
 
@@ -186,9 +211,10 @@ void Argument::type_literal(const Signature& kernel) {
 Type Argument::element_for(const Signature& kernel) const {
   const Type &given = array_.element, &wanted = kernel.parameters[index_].element;
   if (wanted.kind == TypeKind::boolean && given.size == 1) return wanted;
-  const bool is_component = wanted.components > 1 && wanted.kind == given.kind &&
-                            wanted.size == given.size * wanted.components;
-  if (!is_component && wanted.kind != TypeKind::record) return given;
+  // Bytes that are not written out as numbers may hold anything.
+  const bool is_raw = given.size == 1 && (form_ == Form::out || is_raw_file_);
+  const bool is_of_parts = is_component_of(wanted, given) || (wanted.components > 1 && is_raw);
+  if (!is_of_parts && wanted.kind != TypeKind::record) return given;
   if (wanted.size != 0 && buffer_.size() % wanted.size != 0) {
     refuse(fmt::format("its {} bytes are no whole number of the {} bytes that {} points to",
                        buffer_.size(), wanted.size, kernel.parameters[index_].spelling));
@@ -201,9 +227,15 @@ void Argument::add_to(Arguments& arguments, const Device& device, const Signatur
     arguments.add(nullptr);
   } else if (!is_buffer()) {
     if (form_ == Form::literal) type_literal(kernel);
+    const Parameter& parameter = kernel.parameters[index_];
+    if (const Type& wanted = parameter.type;
+        form_ == Form::value && wanted.components > 1 && !is_component_of(wanted, array_.element)) {
+      refuse(fmt::format("the parameter of {} is {}, which is {} of {}", kernel.name,
+                         parameter.spelling, wanted.components,
+                         element_name({wanted.kind, wanted.size / wanted.components})));
+    }
     const bool is_struct =
-        array_.size() > 1 ||
-        (form_ == Form::value && kernel.parameters[index_].type.kind == TypeKind::record);
+        array_.size() > 1 || (form_ == Form::value && parameter.type.kind == TypeKind::record);
     arguments.add(RuntimeValue{is_struct ? Type{.size = array_.bytes.size()} : array_.element,
                                array_.bytes.data()});
   } else {

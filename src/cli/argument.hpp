@@ -20,6 +20,8 @@ class Argument {
   bool is_buffer() const { return form_ >= Form::in; }
   bool is_output() const { return form_ >= Form::out; }
   std::size_t index() const { return index_; }
+  /// The file that it was read from, if any.
+  const std::string& file() const { return file_; }
   /// The total, if it is a Progress, which the caller supplies.
   std::optional<std::size_t> progress_total() const {
     return form_ == Form::progress ? std::optional(array_.shape[0]) : std::nullopt;
@@ -40,6 +42,7 @@ class Argument {
   void parse_shape(std::string_view text);
   void parse_content(std::string_view text);
   void parse_values(std::string_view text);
+  void check_size(std::uint64_t bytes) const;
   void generate(std::size_t count);
 
   void type_literal(const Signature& kernel);
@@ -51,6 +54,8 @@ class Argument {
   std::size_t index_;
   Form form_ = Form::literal;
   Pattern pattern_ = Pattern::none;
+  std::string file_;
+  bool is_raw_file_ = false;
   Array array_;
   Buffer<std::byte> buffer_;
 };

@@ -3,8 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "commands.hpp"
 #include "console.hpp"
 #include "files.hpp"
@@ -31,6 +29,17 @@ std::string_view cubin_of(const Image& image, const std::string& output) {
       "cannot write {}: {}. Write an image (.ckimage), which holds any code", output,
       image.is_relocatable() ? "a relocatable cubin is made of one input, without LTO"
                              : "the toolkit has no machine code for " + image.target().name()));
+}
+
+/// Only an image can record that one of its kernels cannot run.
+void require_every_kernel(const Image& image) {
+  for (const Signature& kernel : image.kernels()) {
+    try {
+      image.kernel(kernel.symbol);
+    } catch (const NameError&) {
+      continue;  // Static kernels of several inputs may share a symbol.
+    }
+  }
 }
 
 }  // namespace
@@ -62,28 +71,23 @@ void Sources::show(const BuildLog& log) const {
 
 void execute(const BuildCommand& command) {
   const std::string& output = command.output;
-  const std::filesystem::path extension = std::filesystem::path(output).extension();
-  if (extension == ".o" || extension == ".a" || extension == ".so" || extension == ".fatbin") {
+  const auto ends_in = [&](const char* ending) { return has_ending(output, ending); };
+  if (ends_in(".o") || ends_in(".a") || ends_in(".so") || ends_in(".fatbin")) {
     throw ArgumentError(fmt::format(
         "cannot write {}: the output is a .cubin, a .ptx or an image (.ckimage). For a library, "
         "add --relocatable",
         output));
   }
   Target target(command.target);
-  if (extension == ".cubin" && target.is_ptx_only()) {
+  if (ends_in(".cubin") && target.is_ptx_only()) {
     throw ArgumentError(
         fmt::format("a cubin needs a target such as sm_90, and {} is for PTX", target.name()));
   }
   require_writable(output);
-  for (const std::string& file : command.sources.files) {
-    std::error_code error;
-    if (std::filesystem::equivalent(file, output, error)) {
-      throw ArgumentError(fmt::format("{} is an input, and would be overwritten", output));
-    }
-  }
+  require_no_input(output, command.sources.files);
 
   BuildOptions options = command.sources.all_options();
-  if (extension == ".ptx" && command.sources.files.size() > 1) {
+  if (ends_in(".ptx") && command.sources.files.size() > 1) {
     options.lto = true;  // Only link-time optimisation merges inputs into one PTX module.
     if (!target.is_ptx_only()) target = Target("compute_" + target.name().substr(3));
   }
@@ -98,9 +102,10 @@ void execute(const BuildCommand& command) {
         fmt::format("{}\nA library of device functions needs --relocatable", error.what()));
   }
 
-  if (extension == ".ptx") {
+  if (ends_in(".ptx") || ends_in(".cubin")) require_every_kernel(image);
+  if (ends_in(".ptx")) {
     write_data(output, ptx_of(image, output));
-  } else if (extension == ".cubin") {
+  } else if (ends_in(".cubin")) {
     write_data(output, cubin_of(image, output));
   } else {
     write_data(output, as_characters(image.bytes()));

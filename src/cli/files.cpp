@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -22,7 +24,13 @@ std::string last_system_error() { return std::generic_category().message(errno);
 
 }  // namespace
 
-std::string read_data(const std::string& path) {
+bool has_ending(std::string_view path, std::string_view ending) {
+  const auto lowered = [](unsigned char c) { return std::tolower(c); };
+  return path.size() >= ending.size() &&
+         std::ranges::equal(path.substr(path.size() - ending.size()), ending, {}, lowered);
+}
+
+std::string read_data(const std::string& path, const HeadCheck& check) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (error) fail_on("read", path, error.message());
@@ -33,14 +41,20 @@ std::string read_data(const std::string& path) {
   if (!file) fail_on("read", path, last_system_error());
 
   std::string bytes;
-  std::size_t chunk = fs::is_fifo(status) ? 1 << 16 : fs::file_size(path) + 1;
-  for (; file; chunk = 1 << 16) {
+  const auto read_more = [&](std::size_t count) {
     const std::size_t start = bytes.size();
-    bytes.resize(start + chunk);
-    file.read(bytes.data() + start, static_cast<std::streamsize>(chunk));
+    bytes.resize(start + count);
+    file.read(bytes.data() + start, static_cast<std::streamsize>(count));
     bytes.resize(start + file.gcount());
-  }
-  if (file.bad()) fail_on("read", path, last_system_error());
+    if (file.bad()) fail_on("read", path, last_system_error());
+  };
+  constexpr std::size_t chunk = 128 << 10;
+  read_more(chunk);
+  std::optional<std::uint64_t> size;
+  if (!file || !fs::is_fifo(status)) size = file ? fs::file_size(path) : bytes.size();
+  check(bytes, size);
+  if (file && size && *size >= bytes.size()) read_more(*size - bytes.size() + 1);
+  while (file) read_more(chunk);
   return bytes;
 }
 
@@ -50,6 +64,15 @@ void require_writable(const std::string& path) {
   if (fs::is_directory(path, error)) fail_on("write", path, "it is a folder");
   if (!fs::is_directory(fs::absolute(path).parent_path(), error)) {
     fail_on("write", path, "its folder does not exist");
+  }
+}
+
+void require_no_input(const std::string& path, const std::vector<std::string>& inputs) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error)) return;
+  for (const std::string& input : inputs) {
+    if (!fs::equivalent(input, path, error)) continue;
+    throw ArgumentError(fmt::format("{} is an input, and would be overwritten", path));
   }
 }
 

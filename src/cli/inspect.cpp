@@ -22,6 +22,10 @@ void print_kernel(const Signature& kernel) {
   if (kernel.required_block[0] != 0) {
     facts.push_back(fmt::format("needs --block {}", fmt::join(kernel.required_block, ",")));
   }
+  if (kernel.grid_cluster[0] != 0) {
+    facts.push_back(
+        fmt::format("--grid counts clusters of {} blocks", fmt::join(kernel.grid_cluster, ",")));
+  }
   if (!facts.empty()) print_line(fmt::format("  {:<9}{}", "", fmt::join(facts, ", ")));
 }
 

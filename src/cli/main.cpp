@@ -6,6 +6,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "crash.hpp"
 #include "watch.hpp"
 
 namespace cukiln::cli {
@@ -34,6 +35,12 @@ Exit status: 0 done; 1 an input cannot be read, built or loaded, or has no such 
 2 wrong usage or launch arguments; 3 the kernel faulted; 130 cancelled.
 )";
 
+template <class Command>
+void execute_on_inputs(const Command& command) {
+  report_tool_crashes(command.sources.files);
+  execute(command);
+}
+
 /// An option that may be repeated, with one value each time.
 CLI::Option* add_list(CLI::App& app, const char* name, std::vector<std::string>& values,
                       const char* value_name, const char* help) {
@@ -61,7 +68,7 @@ void add_source_options(CLI::App& app, Sources& sources) {
 
 void add_run(CLI::App& parent, RunCommand& run) {
   CLI::App& app = *parent.add_subcommand("run", "Build a kernel, launch it and print its outputs");
-  app.footer(run_help)->callback([&] { execute(run); });
+  app.footer(run_help)->callback([&] { execute_on_inputs(run); });
   app.add_option("-k,--kernel", run.kernel, "Needed if there are several, or for a template")
       ->type_name("NAME");
   app.add_option("--grid", run.grid, "In blocks")->type_name("X[,Y[,Z]]")->required();
@@ -92,7 +99,7 @@ void add_run(CLI::App& parent, RunCommand& run) {
 
 void add_build(CLI::App& parent, BuildCommand& build) {
   CLI::App& app = *parent.add_subcommand("build", "Compile and link to a file, without a GPU");
-  app.callback([&] { execute(build); });
+  app.callback([&] { execute_on_inputs(build); });
   app.add_option("--target", build.target, "Such as sm_90, compute_90 (PTX alone) or cpu")
       ->type_name("NAME")
       ->required();
@@ -109,7 +116,7 @@ void add_build(CLI::App& parent, BuildCommand& build) {
 void add_inspect(CLI::App& parent, InspectCommand& inspect) {
   CLI::App& app =
       *parent.add_subcommand("inspect", "List kernels, signatures, targets, registers and imports");
-  app.callback([&] { execute(inspect); });
+  app.callback([&] { execute_on_inputs(inspect); });
   app.add_option("--target", inspect.target, "What to compile a source for")
       ->type_name("NAME")
       ->capture_default_str();

@@ -118,14 +118,17 @@ std::string in_c_order(std::string_view data, const std::vector<std::size_t>& sh
   return result;
 }
 
-/// Takes the preamble and the header off `bytes`, and gives the header.
-std::string_view take_npy_header(std::string_view& bytes, const std::string& file) {
+/// Takes the preamble and the header off `bytes`, and gives the header. Nothing, if it goes on
+/// beyond them and a file of `size` bytes may hold it.
+std::optional<std::string_view> take_npy_header(std::string_view& bytes,
+                                                std::optional<std::uint64_t> size,
+                                                const std::string& file) {
   const auto refuse = [&](std::string_view reason) {
     return InputError(fmt::format("{} {}", file, reason), {.file = file});
   };
   if (bytes.empty()) throw refuse("is empty");
   if (bytes.starts_with("PK\3\4")) throw refuse("is an .npz archive: unzip it, and name one array");
-  if (!bytes.starts_with(npy_magic)) {
+  if (!is_npy(bytes)) {
     throw refuse(fmt::format("is not a NumPy file. For raw bytes, write in:TYPE=@{}", file));
   }
   if (bytes.size() < 12) throw refuse("is truncated");
@@ -136,18 +139,16 @@ std::string_view take_npy_header(std::string_view& bytes, const std::string& fil
   std::uint32_t length = 0;
   const std::size_t start = version == 1 ? 10 : 12;
   std::memcpy(&length, &bytes[8], start - 8);
-  if (length > bytes.size() - start) throw refuse("is truncated within its header");
+  if (size && length > *size - start) throw refuse("is truncated within its header");
+  if (length > bytes.size() - start) return std::nullopt;
   const std::string_view header = bytes.substr(start, length);
   bytes.remove_prefix(start + length);
   return header;
 }
 
-}  // namespace
-
-Array read_npy(std::string_view bytes, const std::string& file) {
-  const NpyHeader header(take_npy_header(bytes, file), file);
+/// The array without its bytes, of which the file has `data_size` if that is known.
+Array described_by(const NpyHeader& header, std::optional<std::uint64_t> data_size) {
   std::string_view code = header.description;
-  const bool is_big_endian = code.starts_with('>');
   if (code.find_first_of("<>=|") == 0) code.remove_prefix(1);
   const auto element = npy_element(code);
   if (!element) {
@@ -158,20 +159,39 @@ Array read_npy(std::string_view bytes, const std::string& file) {
   }
 
   Array array{*element, header.shape};
-  const bool is_complex = code[0] == 'c';
-  if (is_complex) array.shape.push_back(2);
+  if (code[0] == 'c') array.shape.push_back(2);
   const auto size = size_in_bytes(array.shape, *element);
   if (!size) header.refuse("its header is damaged: the shape is too large");
-  if (*size != bytes.size()) {
+  if (data_size && *size != *data_size) {
     header.refuse(fmt::format("it is {}: its shape needs {} bytes of data, and it has {}",
-                              *size > bytes.size() ? "truncated" : "more than one array", *size,
-                              bytes.size()));
+                              *size > *data_size ? "truncated" : "more than one array", *size,
+                              *data_size));
   }
-  array.bytes = header.is_fortran
-                    ? in_c_order(bytes, header.shape, element->size * (is_complex ? 2 : 1))
-                    : std::string(bytes);
-  for (std::size_t at = 0; is_big_endian && at < *size; at += element->size) {
-    std::reverse(array.bytes.data() + at, array.bytes.data() + at + element->size);
+  return array;
+}
+
+}  // namespace
+
+bool is_npy(std::string_view head) { return head.starts_with(npy_magic); }
+
+void check_npy_head(std::string_view head, std::optional<std::uint64_t> size,
+                    const std::string& file) {
+  std::string_view rest = head;
+  const auto text = take_npy_header(rest, size, file);
+  if (size) *size -= head.size() - rest.size();
+  if (text) described_by(NpyHeader(*text, file), size);
+}
+
+Array read_npy(std::string_view bytes, const std::string& file) {
+  const NpyHeader header(take_npy_header(bytes, bytes.size(), file).value_or(""), file);
+  Array array = described_by(header, bytes.size());
+  const std::size_t each = array.element.size;
+  const bool is_complex = array.shape.size() != header.shape.size();
+  array.bytes = header.is_fortran ? in_c_order(bytes, header.shape, each * (is_complex ? 2 : 1))
+                                  : std::string(bytes);
+  const bool is_big_endian = header.description.starts_with('>');
+  for (std::size_t at = 0; is_big_endian && at < array.bytes.size(); at += each) {
+    std::reverse(array.bytes.data() + at, array.bytes.data() + at + each);
   }
   return array;
 }

@@ -54,7 +54,8 @@ struct Save {
   std::string file;
 };
 
-Save parse_save(const std::string& text, const std::vector<Argument>& arguments) {
+Save parse_save(const std::string& text, const std::vector<Argument>& arguments,
+                std::vector<std::string> inputs) {
   std::string_view rest = text;
   const auto index = take_count(rest);
   if (!index || !rest.starts_with('=')) {
@@ -66,6 +67,11 @@ Save parse_save(const std::string& text, const std::vector<Argument>& arguments)
   }
   Save save{*index, std::string(rest.substr(1))};
   require_writable(save.file);
+  for (const Argument& argument : arguments) {
+    // An inout buffer may go back to its own file.
+    if (!argument.is_output() || argument.index() != save.index) inputs.push_back(argument.file());
+  }
+  require_no_input(save.file, inputs);
   return save;
 }
 
@@ -85,12 +91,14 @@ Device open_for(const RunCommand& command) {
 void count_blocks(const RunCommand& command, const Device& device, const Dim3& grid, Kernel& kernel,
                   std::optional<Watch>& watch) {
   const std::string symbol = kernel.signature().symbol;
+  std::size_t blocks = grid.x * grid.y * grid.z;
+  for (const unsigned side : kernel.signature().grid_cluster) blocks *= std::max(side, 1U);
   std::string problem;
   for (const bool cancellable : {true, false}) {
     try {
       const ProgressOptions options{cancellable, command.sources.all_options()};
       kernel = device.load(with_progress(kernel.module().image(), symbol, options)).kernel(symbol);
-      watch.emplace(Progress(device, grid.x * grid.y * grid.z), "blocks", cancellable);
+      watch.emplace(Progress(device, blocks), "blocks", cancellable);
       break;
     } catch (const BuildError& error) {
       problem = error.what();
@@ -144,7 +152,9 @@ void execute(const RunCommand& command) {
   for (const std::string& text : command.arguments) arguments.emplace_back(text, arguments.size());
   std::vector<Save> saves;
   saves.reserve(command.saves.size());
-  for (const std::string& text : command.saves) saves.push_back(parse_save(text, arguments));
+  for (const std::string& text : command.saves) {
+    saves.push_back(parse_save(text, arguments, command.sources.files));
+  }
 
   std::optional<DivertedOutput> diverted;
   if (command.json) diverted.emplace();
@@ -164,7 +174,7 @@ void execute(const RunCommand& command) {
   }
   for (const auto& [index, file] : saves) {
     const Array array = arguments[index].download();
-    write_data(file, file.ends_with(".npy") ? write_npy(array) : array.bytes);
+    write_data(file, has_ending(file, ".npy") ? write_npy(array) : array.bytes);
   }
   if (command.time) outputs.seconds = {build_time.count(), kernel_seconds};
   if (command.json) return print_line(as_json(outputs));

@@ -121,6 +121,8 @@ struct Extension {
   /// Describes the fault that poisoned the current context, or gives null. The text lives as long
   /// as the context; `file` (likewise) and `line` give the faulting source line where it is known.
   const char* (*fault_report)(const char** file, int* line) = nullptr;
+  /// Says why `module_function` refuses a kernel, or gives null. The text lives with the module.
+  const char* (*kernel_refusal)(Module module, const char* name) = nullptr;
 };
 
 /// The driver API as a value: filled from libcuda.so.1, by the CPU device, or by a test.

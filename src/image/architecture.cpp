@@ -2,18 +2,37 @@
 
 #include <cukiln/error.hpp>
 
+#include <algorithm>
+#include <array>
+
 #include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace cukiln {
 namespace image {
+namespace {
+
+constexpr int first_with_own_features = 90, first_with_family = 100;
+
+/// A Jetson's GPU shares no machine code with the others of its major version, and no family.
+bool is_tegra(int capability) {
+  return std::ranges::count(std::array{32, 53, 62, 72, 87, 110}, capability) != 0;
+}
+
+/// CUDA 13 calls 11.0 what CUDA 12 called 10.1.
+int current_name(int capability) { return capability == 101 ? 110 : capability; }
+
+}  // namespace
 
 std::optional<Architecture> Architecture::parse(std::string_view name) {
   if (!name.starts_with("sm_") && !name.starts_with("compute_")) return std::nullopt;
   name.remove_prefix(name.find('_') + 1);
   Architecture result{leading_number(name)};
   if (name.ends_with('a') || name.ends_with('f')) result.variant = name.back();
-  const bool is_plausible = result.capability >= 10 && result.capability <= 999;
+  const int lowest = result.variant == 'a'   ? first_with_own_features
+                     : result.variant == 'f' ? first_with_family
+                                             : 10;
+  const bool is_plausible = result.capability >= lowest && result.capability <= 999;
   if (!is_plausible || result.machine_name().substr(3) != name) return std::nullopt;
   return result;
 }
@@ -25,11 +44,21 @@ std::string Architecture::machine_name() const {
 std::string Architecture::ptx_name() const { return "compute" + machine_name().substr(2); }
 
 bool Architecture::cubin_runs_on(int gpu) const {
-  return variant == 'a' ? capability == gpu : capability / 10 == gpu / 10 && capability <= gpu;
+  const int own = current_name(capability), other = current_name(gpu);
+  if (variant == 'a' || is_tegra(own) || is_tegra(other)) return own == other;
+  return own / 10 == other / 10 && own <= other;
 }
 
 bool Architecture::ptx_runs_on(int gpu) const {
   return variant == '\0' ? capability <= gpu : cubin_runs_on(gpu);
+}
+
+std::vector<Architecture> specialisations(const Target& target, int cuda_version) {
+  const int capability = target.capability();
+  if (target.variant() != '\0') return {Architecture::of(target)};
+  if (capability < first_with_own_features) return {};
+  if (capability < first_with_family || cuda_version < 12090) return {{capability, 'a'}};
+  return {{capability, 'f'}, {capability, 'a'}};
 }
 
 Target retargeted(const Target& target, Architecture architecture) {
@@ -43,7 +72,10 @@ Target::Target(std::string_view name) {
   const auto architecture = image::Architecture::parse(name == "cpu" ? "compute_89" : name);
   if (!architecture) {
     throw ArgumentError(formatted(
-        "'{}' is not a target: write sm_90 for machine code, compute_90 for PTX, or cpu", name));
+        "'{}' is not a target: write sm_90 for machine code, compute_90 for PTX, or cpu{}", name,
+        name.ends_with('a') || name.ends_with('f')
+            ? ". The suffix a begins with sm_90, and f with sm_100"
+            : ""));
   }
   capability_ = architecture->capability;
   variant_ = architecture->variant;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace cukiln::image {
 
@@ -24,9 +25,26 @@ struct Architecture {
   bool cubin_runs_on(int gpu) const;
   /// Whether PTX for this architecture can be assembled for it.
   bool ptx_runs_on(int gpu) const;
+  /// Whether its code may be part of a build for `target`, as far as their suffixes go: what is for
+  /// a whole family cannot use one member's own features.
+  bool suffix_suits(const Target& target) const {
+    return variant != 'a' || target.variant() != 'f';
+  }
+  /// 0 without a suffix, 1 for `f` and 2 for `a`. Each has the features of those before it.
+  int specificity() const { return variant == 'a' ? 2 : variant == 'f' ? 1 : 0; }
+  /// Takes the suffix of `code` that runs here, if that is more specific than its own.
+  void take_suffix_of(Architecture code) {
+    if (code.specificity() > specificity() && code.cubin_runs_on(capability))
+      variant = code.variant;
+  }
 
   bool operator==(const Architecture&) const = default;
 };
+
+/// What to try, in order, for code that needs more features than `target` has without a suffix.
+/// The family comes first, since its code runs on more GPUs. A suffix that the user gave is kept.
+/// Families came with CUDA 12.9, which is 12090 as a `cuda_version`.
+std::vector<Architecture> specialisations(const Target& target, int cuda_version);
 
 /// `target` with the same form, for another architecture.
 Target retargeted(const Target& target, Architecture architecture);

@@ -1,6 +1,7 @@
 #include "image/containers.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "image/archive.hpp"
 #include "image/cubin.hpp"
@@ -52,24 +53,19 @@ void add_archive(Bytes bytes, const std::string& name, std::vector<Contained>& f
   }
 }
 
-bool suits(const Piece& piece, const Target& target) {
-  if (piece.kind == InputKind::cubin) {
-    return !target.is_ptx_only() && piece.architecture.cubin_runs_on(target.capability());
-  }
-  return target.is_cpu() || piece.architecture.ptx_runs_on(target.capability());
-}
-
-/// The newest piece that is not newer than the target; for the CPU device, else the oldest.
+/// The newest piece that is not newer than the target; for the CPU device, else the oldest. Machine
+/// code takes all the features that it can have, but PTX alone is to stay portable.
 const Piece* best_piece(const Contained& contained, InputKind kind, const Target& target) {
+  const bool stays_portable = target.is_ptx_only() && target.variant() == '\0';
   const auto rank = [&](const Piece& piece) {
     const int capability = piece.architecture.capability;
-    const int specialised = piece.architecture.variant != '\0' ? 1 : 0;
-    return capability <= target.capability() ? 2 * capability + specialised
-                                             : -2 * capability - specialised;
+    const int specificity = piece.architecture.specificity();
+    return std::pair(capability <= target.capability() ? capability : -capability,
+                     stays_portable ? -specificity : specificity);
   };
   const Piece* best = nullptr;
   for (const Piece& piece : contained.pieces) {
-    if (piece.kind != kind || !suits(piece, target)) continue;
+    if (piece.kind != kind || !suits(kind, piece.architecture, target)) continue;
     if (best == nullptr || rank(piece) > rank(*best)) best = &piece;
   }
   return best;
@@ -78,7 +74,9 @@ const Piece* best_piece(const Contained& contained, InputKind kind, const Target
 void set_piece(Unit& unit, const Piece& piece) {
   if (piece.kind == InputKind::ptx) set_ptx(unit, decode_text(piece.unpack(), unit.name));
   if (piece.kind == InputKind::cubin) set_cubin(unit, piece.unpack());
-  if (piece.kind == InputKind::lto_ir) unit.lto_ir = piece.unpack();
+  if (piece.kind != InputKind::lto_ir) return;
+  unit.lto_ir = piece.unpack();
+  if (unit.ptx.empty()) unit.ptx_architecture = piece.architecture;
 }
 
 }  // namespace
@@ -117,9 +115,9 @@ Unit choose_unit(const Contained& contained, const Target& target) {
   if (cubin != nullptr) {
     // PTX for another target may define other symbols, and then does not describe this cubin.
     Unit machine = unpack_unit(contained.name, *cubin);
-    const auto in_ptx = [&](const Signature& kernel) {
-      return std::ranges::count(unit.kernels, kernel.symbol, &Signature::symbol) != 0;
-    };
+    std::unordered_set<std::string_view> symbols;
+    for (const Signature& kernel : unit.kernels) symbols.insert(kernel.symbol);
+    const auto in_ptx = [&](const Signature& kernel) { return symbols.contains(kernel.symbol); };
     const bool agrees =
         ptx != nullptr && machine.kernels.size() == unit.kernels.size() &&
         (ptx->architecture == cubin->architecture || std::ranges::all_of(machine.kernels, in_ptx));
@@ -139,7 +137,7 @@ Unit choose_unit(const Contained& contained, const Target& target) {
 void require_code_for(const Contained& contained, const Target& target) {
   std::vector<std::string> offered;
   for (const Piece& piece : contained.pieces) {
-    if (suits(piece, target)) return;
+    if (suits(piece.kind, piece.architecture, target)) return;
     offered.push_back(piece.target_name());
   }
   throw_no_code_for(contained.name, target, offered);

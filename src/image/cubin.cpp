@@ -16,20 +16,8 @@ constexpr unsigned symbol_space_mask = 0xE0, symbol_space_shared = 0x40;
 constexpr unsigned attribute_accelerated = 0x09;
 constexpr unsigned attribute_parameter = 0x17, attribute_large_parameter = 0x45;
 constexpr unsigned attribute_registers = 0x2F, attribute_required_block = 0x10;
+constexpr unsigned attribute_cluster = 0x3D, attribute_blocks_are_clusters = 0x5B;
 constexpr std::size_t max_parameter_bytes = 32764;
-
-/// Calls `visit(attribute, value)` for each record of an .nv.info or .nv.compat section.
-template <class Visit>
-void for_each_attribute(const Elf::Section* section, Visit visit) {
-  constexpr std::uint8_t format_with_size = 4;
-  for (std::size_t offset = 0; section != nullptr && offset < section->data.size();) {
-    const Bytes record = section->data.from(offset);
-    const bool has_size = record.read<std::uint8_t>(0) == format_with_size;
-    const std::size_t size = has_size ? record.read<std::uint16_t>(2) : 0;
-    visit(record.read<std::uint8_t>(1), has_size ? record.slice(4, size) : record.slice(2, 2));
-    offset += 4 + size;
-  }
-}
 
 std::vector<Parameter> read_parameters(const Elf::Section* info) {
   std::vector<Parameter> parameters;
@@ -45,23 +33,6 @@ std::vector<Parameter> read_parameters(const Elf::Section* info) {
     parameters[index] = {.type = {.size = size}, .spelling = counted(size, "byte")};
   });
   return parameters;
-}
-
-/// The vendor's linker follows these indices without checking them.
-void check_references(const Elf& cubin, std::size_t symbol_count) {
-  for (const Elf::Section& section : cubin.sections()) {
-    cubin.section(section.header.sh_link);
-    if (section.header.sh_type != SHT_REL && section.header.sh_type != SHT_RELA) continue;
-    const std::uint64_t extent = cubin.section(section.header.sh_info).header.sh_size;
-    const std::size_t step =
-        section.header.sh_type == SHT_REL ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela);
-    for (std::size_t offset = 0; offset < section.data.size(); offset += step) {
-      const auto relocation = section.data.read<Elf64_Rel>(offset);
-      if (ELF64_R_SYM(relocation.r_info) >= symbol_count || relocation.r_offset > extent) {
-        section.data.fail("a relocation is out of range");
-      }
-    }
-  }
 }
 
 Symbol::Binding binding_of(const Elf64_Sym& symbol) {
@@ -80,7 +51,25 @@ bool is_program_symbol(const Elf64_Sym& symbol, std::string_view name) {
          name != "_param" && (symbol.st_other & symbol_space_mask) != symbol_space_shared;
 }
 
+void read_launch_shape(const Elf::Section* info, Signature& kernel) {
+  using Shape = std::array<unsigned, 3>;
+  Shape cluster{1, 1, 1};
+  bool counts_clusters = false;
+  for_each_attribute(info, [&](unsigned attribute, Bytes value) {
+    if (attribute == attribute_required_block) kernel.required_block = value.read<Shape>(0);
+    if (attribute == attribute_cluster) cluster = value.read<Shape>(0);
+    counts_clusters |= attribute == attribute_blocks_are_clusters;
+  });
+  if (counts_clusters) kernel.grid_cluster = cluster;
+}
+
+/// From sm_90 on, a finished kernel's shared section begins with memory that is the system's.
+std::size_t reserved_shared_bytes(const Elf& cubin) {
+  return cubin.header().e_type != ET_REL && cubin_architecture(cubin).capability >= 90 ? 1024 : 0;
+}
+
 void read_symbols(const Elf& cubin, const Elf::Section& table, Unit& unit) {
+  const std::size_t reserved = reserved_shared_bytes(cubin);
   const Bytes names = cubin.section(table.header.sh_link).data;
   std::map<std::string_view, const Elf::Section*, std::less<>> sections;
   for (const Elf::Section& section : cubin.sections()) sections.emplace(section.name, &section);
@@ -95,10 +84,8 @@ void read_symbols(const Elf& cubin, const Elf::Section& table, Unit& unit) {
   });
 
   const std::size_t count = table.data.size() / sizeof(Elf64_Sym);
-  check_references(cubin, count);
   for (std::size_t i = 0; i < count; ++i) {
     const auto symbol = table.data.read<Elf64_Sym>(i * sizeof(Elf64_Sym));
-    if (symbol.st_shndx < SHN_LORESERVE) cubin.section(symbol.st_shndx);
     const std::string name(names.string(symbol.st_name));
     if (!is_program_symbol(symbol, name)) continue;
 
@@ -110,13 +97,10 @@ void read_symbols(const Elf& cubin, const Elf::Section& table, Unit& unit) {
     if (role != kernel || symbol.st_shndx == SHN_UNDEF) continue;
     const Elf::Section* info = find(".nv.info." + name);
     Signature signature = make_signature(name, read_parameters(info));
-    for_each_attribute(info, [&](unsigned attribute, Bytes value) {
-      if (attribute != attribute_required_block) return;
-      signature.required_block = value.read<std::array<unsigned, 3>>(0);
-    });
+    read_launch_shape(info, signature);
     signature.registers = registers[i];
     if (const auto* shared = find(".nv.shared." + name)) {
-      signature.shared_bytes = shared->header.sh_size;
+      signature.shared_bytes = std::max<std::size_t>(shared->header.sh_size, reserved) - reserved;
     }
     unit.kernels.push_back(std::move(signature));
   }
@@ -134,7 +118,12 @@ Architecture cubin_architecture(const Elf& cubin) {
   });
   const int capability = static_cast<int>(header.e_flags >> (is_old_layout ? 0 : 8) & 0xFF);
   if (capability < 10) cubin.section(0).data.fail("it names no GPU");
-  return {capability, is_accelerated ? 'a' : '\0'};
+  if (is_accelerated) return {capability, 'a'};
+  // Nothing but the command line in the tool's note tells a family's cubin from a plain one.
+  const Architecture family{capability, 'f'};
+  const Elf::Section* note = cubin.find(".note.nv.tkinfo");
+  const bool is_family = note != nullptr && contains(note->data.view(), family.machine_name());
+  return is_family ? family : Architecture{capability};
 }
 
 void set_cubin(Unit& unit, std::string bytes) {
@@ -145,6 +134,7 @@ void set_cubin(Unit& unit, std::string bytes) {
   const Elf::Section* table = cubin.find(".symtab");
   if (table == nullptr) file.fail("it has no symbol table");
 
+  check_cubin(cubin);
   Unit found;
   read_symbols(cubin, *table, found);
   if (unit.ptx.empty()) {

@@ -8,6 +8,8 @@
 
 #include "image/archive.hpp"
 #include "image/fatbin.hpp"
+#include "image/storage.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace cukiln {
@@ -73,9 +75,34 @@ InputKind kind_by_extension(std::string_view name) {
        {".ltoir", lto_ir},
        {".ckimage", InputKind::image}}};
   for (const auto& [extension, kind] : extensions) {
-    if (name.ends_with(extension)) return kind;
+    if (has_ending(name, extension)) return kind;
   }
   return cuda;
+}
+
+InputError file_is(const std::string& name, std::string_view what) {
+  return InputError(formatted("{} is {}", name, what), {.file = name});
+}
+
+InputError file_is_not(const std::string& name, std::string_view found, InputKind wanted) {
+  return file_is(name, formatted("{}, not {}", found, to_string(wanted)));
+}
+
+/// Nothing if `bytes` may be text.
+std::optional<InputKind> checked_binary_kind(std::string_view bytes, const std::string& name,
+                                             InputKind expected) {
+  if (const auto kind = binary_kind(bytes)) {
+    if (expected == InputKind::automatic || expected == *kind) return kind;
+    throw file_is_not(name, to_string(*kind), expected);
+  }
+  if (const auto format = foreign_format(bytes)) throw file_is(name, *format);
+  const InputKind promised = expected == InputKind::automatic ? kind_by_extension(name) : expected;
+  if (promised != InputKind::cuda && promised != InputKind::ptx && !bytes.empty() &&
+      !contains(bytes, ".version")) {
+    throw file_is(name, formatted("not {}: it is truncated, damaged or of another kind",
+                                  to_string(promised)));
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -100,40 +127,36 @@ std::optional<std::string_view> foreign_format(std::string_view bytes) {
   return std::nullopt;
 }
 
+std::size_t check_head(std::string_view head, std::optional<std::uint64_t> size,
+                       const std::string& name, InputKind expected) {
+  const auto kind = checked_binary_kind(head, name, expected);
+  if (kind == InputKind::image) check_image_head(head, size, name);
+  if (kind) return max_file_size;
+  decode_text(std::string(head), name);  // It refuses other binary data.
+  return max_text_size;
+}
+
 InputKind identify(std::string& content, const std::string& name, InputKind expected) {
-  const auto refuse = [&](std::string_view what) {
-    return InputError(formatted("{} is {}", name, what), {.file = name});
-  };
-  const auto mislabelled = [&](std::string_view found, InputKind wanted) {
-    return refuse(formatted("{}, not {}", found, to_string(wanted)));
-  };
-  if (const auto kind = binary_kind(content)) {
-    if (expected == InputKind::automatic || expected == *kind) return *kind;
-    throw mislabelled(to_string(*kind), expected);
-  }
-  if (const auto format = foreign_format(content)) throw refuse(*format);
+  if (const auto kind = checked_binary_kind(content, name, expected)) return *kind;
 
   const InputKind promised = expected == InputKind::automatic ? kind_by_extension(name) : expected;
   const bool promises_text = promised == InputKind::cuda || promised == InputKind::ptx;
-  if (!promises_text && !content.empty() && !contains(content, ".version")) {
-    throw refuse(
-        formatted("not {}: it is truncated, damaged or of another kind", to_string(promised)));
-  }
   content = decode_text(std::move(content), name);
-  if (trimmed(content).empty()) throw refuse("empty");
+  if (trimmed(content).empty()) throw file_is(name, "empty");
 
   const std::string_view code = after_comments(content);
-  if (code.starts_with('<')) throw mislabelled("HTML or XML, perhaps a failed download", promised);
+  if (code.starts_with('<'))
+    throw file_is_not(name, "HTML or XML, perhaps a failed download", promised);
   const bool is_ptx = code.starts_with('.');
   if (is_ptx && expected != InputKind::automatic && expected != InputKind::ptx) {
-    throw mislabelled("PTX", expected);
+    throw file_is_not(name, "PTX", expected);
   }
   if (is_ptx) return InputKind::ptx;
   if (promised == InputKind::cuda || contains(code, "__global__")) {
     if (expected == InputKind::automatic || expected == InputKind::cuda) return InputKind::cuda;
   }
-  throw refuse(formatted("not {}{}", to_string(promised),
-                         promises_text ? ", which begins with .version" : ""));
+  throw file_is(name, formatted("not {}{}", to_string(promised),
+                                promises_text ? ", which begins with .version" : ""));
 }
 
 }  // namespace image

@@ -14,7 +14,17 @@ const Signature& find_kernel(const Program& program, std::string_view name);
 /// The symbol of a `__device__` or `__constant__` variable, likewise.
 std::string find_variable(const Program& program, std::string_view name);
 
-/// Whether `name` could mean a kernel or a variable of `unit`.
-bool offers(const Unit& unit, std::string_view name);
+/// The names by which one unit's kernels and variables can be asked for.
+class Offers {
+ public:
+  explicit Offers(SharedUnit unit) : units_{std::move(unit)} {}
+
+  bool includes(std::string_view name) const;
+
+ private:
+  std::vector<SharedUnit> units_;
+  Lazy<NameIndex> kernels_;
+  Lazy<VariableIndex> variables_;
+};
 
 }  // namespace cukiln::image

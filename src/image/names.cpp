@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "support/demangle.hpp"
 #include "support/text.hpp"
 
 namespace cukiln::image {
@@ -39,13 +40,18 @@ std::vector<std::string_view> name_tokens(std::string_view text) {
 struct IntegerWords {
   bool any = false, is_unsigned = false, is_signed = false;
   std::string_view width = "int";
+  bool is_long_long = false;
 
   bool take(std::string_view word) {
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 8> typedefs{
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 12> typedefs{
         {{"int8_t", "char"},
          {"int16_t", "short"},
          {"int32_t", "int"},
          {"int64_t", "long"},
+         {"int_least64_t", "long"},
+         {"int_fast64_t", "long"},
+         {"intmax_t", "long"},
+         {"ssize_t", "long"},
          {"intptr_t", "long"},
          {"ptrdiff_t", "long"},
          {"size_t", "long"},
@@ -57,7 +63,7 @@ struct IntegerWords {
       if (known->second != "int") width = known->second;
       (has_u || word == "size_t" ? is_unsigned : is_signed) = true;
     } else if (word == "char" || word == "short" || word == "long") {
-      width = word;  // `long long` is `long` here: int64_t is either, by compiler.
+      is_long_long = std::exchange(width, word) == "long";
     } else if (word == "signed") {
       is_signed = true;
     } else if (word != "int") {
@@ -66,9 +72,10 @@ struct IntegerWords {
     return any = true;
   }
 
-  std::string spelling() const {
+  std::string spelling(LongLong long_long) const {
     const char* sign = is_unsigned ? "unsigned_" : is_signed && width == "char" ? "signed_" : "";
-    return sign + std::string(width) + ' ';
+    const bool is_longer = is_long_long && long_long == LongLong::distinct;
+    return sign + std::string(width) + (is_longer ? "_long " : " ");
   }
 };
 
@@ -122,13 +129,13 @@ std::string_view last_identifier(std::string_view name) {
   return trimmed(name.substr(name.rfind(':') + 1));
 }
 
-std::string canonical_spelling(std::string_view text) {
+std::string canonical_spelling(std::string_view text, LongLong long_long) {
   const std::string plain = replaced(replaced(text, "cuda::std::", ""), "std::", "");
   std::string result;
   IntegerWords integer;
   std::vector<bool> owes_const{false};  // For each open bracket: a `const` to put after the type.
   const auto end_words = [&] {
-    if (integer.any) result += std::exchange(integer, {}).spelling();
+    if (integer.any) result += std::exchange(integer, {}).spelling(long_long);
   };
   const auto end_type = [&] {
     end_words();
@@ -151,6 +158,18 @@ std::string canonical_spelling(std::string_view text) {
     }
   }
   end_type();
+  return result;
+}
+
+std::string without_long_long(std::string_view symbol) {
+  const std::string plain = demangle(symbol);
+  std::string result;
+  std::string_view previous;
+  for (std::string_view token : name_tokens(plain)) {
+    if (std::exchange(previous, token) == "long" && token == "long") continue;
+    if (is_digit(token[0]) && token.ends_with("ll")) token.remove_suffix(1);
+    result.append(token) += ' ';
+  }
   return result;
 }
 

@@ -25,8 +25,14 @@ std::string_view without_template_arguments(std::string_view name);
 /// `b` for `a::b<3>`.
 std::string_view last_identifier(std::string_view name);
 
+/// Whether `long long` is told from `long`. `int64_t` has been each, by compiler and by release.
+enum class LongLong { as_long, distinct };
+
 /// One spelling for the many that C++ allows: `f<const unsigned, 8u>` and
 /// `f<unsigned int const, 8>` give the same. It is for comparing, not for showing.
-std::string canonical_spelling(std::string_view text);
+std::string canonical_spelling(std::string_view text, LongLong long_long = LongLong::as_long);
+
+/// The same for two mangled names just if they differ at most in `long` against `long long`.
+std::string without_long_long(std::string_view symbol);
 
 }  // namespace cukiln::image

@@ -96,6 +96,25 @@ void image::apply_cpp_types(Signature& signature, const std::vector<std::string>
   for (std::size_t i = 0; i < types.size(); ++i) apply_cpp_type(signature.parameters[i], types[i]);
 }
 
+void image::describe_complex_numbers(Signature& signature) {
+  for (Parameter& parameter : signature.parameters) {
+    if (!contains(parameter.spelling, "complex<")) continue;
+    const bool is_pointer = parameter.type.kind == TypeKind::pointer;
+    Type& type = is_pointer ? parameter.element : parameter.type;
+    std::string_view name = parameter.spelling;
+    if (is_pointer && !remove_word(name, "*") && !remove_word(name, "&")) continue;
+    remove_qualifiers(name);
+    if (name.starts_with("const ")) name.remove_prefix(name.find(' ') + 1);
+    if (!name.ends_with('>') || last_identifier(name) != "complex") continue;
+    name.remove_prefix(without_template_arguments(name).size() + 1);
+    const Type part = type_by_name(trimmed(name.substr(0, name.size() - 1)));
+    const bool is_number = part.kind > TypeKind::boolean && part.kind <= TypeKind::bfloat16;
+    if (is_number && part.components == 1 && (type.size == 0 || type.size == 2 * part.size)) {
+      type = {part.kind, 2 * part.size, type.alignment, 2};
+    }
+  }
+}
+
 Signature image::make_signature(const std::string& symbol, std::vector<Parameter> parameters) {
   Signature signature{.name = symbol, .symbol = symbol, .parameters = std::move(parameters)};
   const std::string plain = demangle(symbol);

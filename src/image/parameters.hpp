@@ -13,4 +13,7 @@ Signature make_signature(const std::string& symbol, std::vector<Parameter> param
 /// Adds what the demangled C++ types of the parameters tell. Nothing changes if the counts differ.
 void apply_cpp_types(Signature& signature, const std::vector<std::string>& types);
 
+/// Makes each parameter that is spelled `complex<T>`, or points to that, a vector of two `T`.
+void describe_complex_numbers(Signature& signature);
+
 }  // namespace cukiln::image

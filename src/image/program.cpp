@@ -4,6 +4,7 @@
 #include <array>
 #include <unordered_set>
 
+#include "image/parameters.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -14,12 +15,14 @@ namespace {
 /// kernels of one name stay apart, so that the name is seen to be ambiguous.
 void add_kernels(const Unit& unit, bool keeps_statics, std::unordered_set<std::string_view>& seen,
                  std::vector<Signature>& kernels) {
-  const auto is_static = [&](const Signature& kernel) {
-    const auto symbol = std::ranges::find(unit.symbols, kernel.symbol, &Symbol::name);
-    return symbol != unit.symbols.end() && symbol->binding == Symbol::Binding::local;
-  };
+  std::unordered_set<std::string_view> statics;
+  for (const Symbol& symbol : unit.symbols) {
+    if (symbol.role == Symbol::Role::kernel && symbol.binding == Symbol::Binding::local) {
+      statics.insert(symbol.name);
+    }
+  }
   for (const Signature& kernel : unit.kernels) {
-    if (seen.insert(kernel.symbol).second || (keeps_statics && is_static(kernel))) {
+    if (seen.insert(kernel.symbol).second || (keeps_statics && statics.contains(kernel.symbol))) {
       kernels.push_back(kernel);
     }
   }
@@ -47,9 +50,11 @@ bool is_users_variable(const Symbol& symbol) {
 }
 
 std::shared_ptr<const Program> make_program(const Target& target, bool is_relocatable,
-                                            std::vector<SharedUnit> units, SharedUnit linked) {
-  auto program = std::make_shared<Program>(
-      Program{target, is_relocatable, std::move(units), std::move(linked)});
+                                            std::vector<SharedUnit> units, SharedUnit linked,
+                                            std::vector<Refusal> refusals) {
+  std::ranges::sort(refusals, {}, &Refusal::symbol);
+  const std::shared_ptr<Program> program(new Program{target, is_relocatable, std::move(units),
+                                                     std::move(linked), std::move(refusals)});
   Hasher hasher;
   std::unordered_set<std::string_view> seen;
   bool has_opaque_unit = false;
@@ -65,8 +70,16 @@ std::shared_ptr<const Program> make_program(const Target& target, bool is_reloca
     if (has_opaque_unit) add_kernels(*program->linked, false, seen, program->kernels);
     copy_resources(program->linked->kernels, program->kernels);
   }
+  for (Signature& kernel : program->kernels) describe_complex_numbers(kernel);
+  const bool shows_after_link = has_opaque_unit && program->linked;
+  program->definers = shows_after_link ? std::vector{program->linked} : program->units;
   program->identity = hasher.finish();
   return program;
+}
+
+const Refusal* Program::refusal_of(const Signature& kernel) const {
+  const auto found = std::ranges::lower_bound(refusals, kernel.symbol, {}, &Refusal::symbol);
+  return found != refusals.end() && found->symbol == kernel.symbol ? &*found : nullptr;
 }
 
 std::string input_names(const Program& program) {

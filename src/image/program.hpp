@@ -1,14 +1,29 @@
 #pragma once
 
+#include <cukiln/error.hpp>
 #include <cukiln/target.hpp>
 
 #include <memory>
 #include <string_view>
 #include <vector>
 
+#include "image/name_index.hpp"
 #include "image/unit.hpp"
 
 namespace cukiln::image {
+
+/// Why one kernel of a program cannot run, though others can.
+struct Refusal {
+  std::string symbol;
+  std::string problem;
+  std::string use;  ///< Which kernel it concerns, and where.
+  std::string file;
+  int line = 0;
+
+  BuildError error() const {
+    return BuildError(problem + "\n  " + use, {.file = file, .line = line});
+  }
+};
 
 /// What an Image holds.
 struct Program {
@@ -16,15 +31,23 @@ struct Program {
   bool is_relocatable = false;
   std::vector<SharedUnit> units;
   SharedUnit linked;  ///< Holds the finished cubin, if there is one. It may be the only unit.
+  std::vector<Refusal> refusals;  ///< Sorted by symbol.
 
   // `make_program` derives the rest.
   std::vector<Signature> kernels;
   bool has_state = false;  ///< It has variables that a kernel or the host may change.
   Hash identity;
+  std::vector<SharedUnit> definers;  ///< The units whose symbols tell its variables.
+  Lazy<NameIndex> kernel_index;
+  Lazy<VariableIndex> variable_index;
+
+  /// Null if the kernel can run.
+  const Refusal* refusal_of(const Signature& kernel) const;
 };
 
 std::shared_ptr<const Program> make_program(const Target& target, bool is_relocatable,
-                                            std::vector<SharedUnit> units, SharedUnit linked);
+                                            std::vector<SharedUnit> units, SharedUnit linked,
+                                            std::vector<Refusal> refusals = {});
 
 /// Whether a symbol came along with a toolkit library, as CUB's `EmptyKernel` does.
 bool is_from_toolkit(std::string_view symbol);

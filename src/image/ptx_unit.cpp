@@ -69,8 +69,8 @@ Parameter parameter_of(const Outline::Parameter& declared) {
 }  // namespace
 
 void set_ptx(Unit& unit, std::string text) {
-  make_ascii(text, unit.name);
-  const Outline outline = ptx::read_outline(text, unit.name);
+  make_ascii(text, unit.ptx_name());
+  const Outline outline = ptx::read_outline(text, unit.ptx_name());
   const auto architecture = Architecture::parse(outline.target);
   if (!architecture) {
     throw BuildError(formatted("{}: its .target is '{}', where one such as sm_80 is expected",
@@ -96,6 +96,7 @@ void set_ptx(Unit& unit, std::string text) {
     std::ranges::transform(function.parameters, std::back_inserter(parameters), parameter_of);
     unit.kernels.push_back(make_signature(function.name, std::move(parameters)));
     unit.kernels.back().required_block = function.required_block;
+    unit.kernels.back().grid_cluster = function.grid_cluster;
   }
   for (const Outline::Variable& variable : outline.variables) {
     using enum Outline::Variable::Space;

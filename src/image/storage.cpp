@@ -4,6 +4,8 @@
 
 #include "image/kind.hpp"
 #include "support/bytes.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace cukiln::image {
 namespace {
@@ -13,8 +15,8 @@ constexpr std::string_view cache_entry_magic =
     "CKUNIT\n";
 
 /// Saved images of every version must open. To add a field: raise this, and in `fields` visit the
-/// field only `if (io.version >= 2)`.
-constexpr std::uint64_t storage_version = 1;
+/// field only `if (io.version >= 3)`.
+constexpr std::uint64_t storage_version = 2;
 
 struct Envelope {
   std::array<char, 8> magic;
@@ -28,6 +30,7 @@ struct StoredProgram {
   std::string target;
   bool is_relocatable = false;
   Linked linked = Linked::no;
+  std::vector<Refusal> refusals;
 };
 
 /// Visits the stored fields of `value`, in their order, for writing and for reading alike.
@@ -46,17 +49,22 @@ void fields(Io& io, Value& value) {
   } else if constexpr (std::same_as<T, Signature>) {
     io(v.name, v.symbol, v.parameters, v.registers, v.shared_bytes, v.required_block[0],
        v.required_block[1], v.required_block[2]);
+    if (io.version >= 2) io(v.grid_cluster[0], v.grid_cluster[1], v.grid_cluster[2]);
   } else if constexpr (std::same_as<T, Symbol>) {
     io(v.name, v.role, v.binding);
   } else if constexpr (std::same_as<T, Instance>) {
     io(v.expression, v.symbol, v.problem);
+  } else if constexpr (std::same_as<T, Refusal>) {
+    io(v.symbol, v.problem, v.use, v.file, v.line);
   } else if constexpr (std::same_as<T, StoredProgram>) {
     io(v.target, v.is_relocatable, v.linked);
+    if (io.version >= 2) io(v.refusals);
   } else {
     static_assert(std::same_as<T, Unit>);
     io(v.name, v.ptx, v.ptx_architecture, v.cubin, v.cubin_architecture, v.is_cubin_finished,
        v.lto_ir, v.symbols, v.kernels, v.instances, v.templates, v.is_whole_program, v.info_log,
        v.error_log, v.identity);
+    if (io.version >= 2) io(v.is_ptx_input);
   }
 }
 
@@ -137,6 +145,18 @@ class Reader {
   Bytes rest_;
 };
 
+/// Version 1 lacks some fields, and counted the system's shared memory as a kernel's own.
+void complete_version_1(Unit& unit) {
+  unit.is_ptx_input = has_ending(unit.name, ".ptx");
+  Unit read_again{.name = unit.name};
+  if (!unit.cubin.empty()) {
+    set_cubin(read_again, unit.cubin);
+  } else if (contains(unit.ptx, ".blocksareclusters")) {
+    set_ptx(read_again, unit.ptx);
+  }
+  copy_resources(read_again.kernels, unit.kernels);
+}
+
 }  // namespace
 
 std::string store_program(const Program& program) {
@@ -145,29 +165,40 @@ std::string store_program(const Program& program) {
                       : program.linked == program.units[0] ? the_only_unit
                                                            : the_last_unit;
   Writer writer;
-  writer(StoredProgram{program.target.name(), program.is_relocatable, linked},
+  writer(StoredProgram{program.target.name(), program.is_relocatable, linked, program.refusals},
          program.units.size() + (linked == the_last_unit ? 1 : 0));
   for (const SharedUnit& unit : program.units) writer(*unit);
   if (linked == the_last_unit) writer(*program.linked);
   return std::move(writer).finish(saved_image_magic);
 }
 
-std::shared_ptr<const Program> restore_program(std::string_view bytes, const std::string& file) {
-  if (!bytes.starts_with(saved_image_magic)) {
+void check_image_head(std::string_view head, std::optional<std::uint64_t> size,
+                      const std::string& file) {
+  if (!head.starts_with(saved_image_magic)) {
     throw InputError(formatted("{} is not a saved cukiln image; other files are given to a build "
                                "as an Input",
                                file),
                      {.file = file});
   }
-  const Bytes content(bytes, file);
-  if (const auto version = content.read<Envelope>(0).version; version > storage_version) {
+  const Bytes content(head, file);
+  const auto envelope = content.read<Envelope>(0);
+  if (envelope.version > storage_version) {
     throw InputError(formatted("{} has format version {}, and this cukiln reads up to {}: use a "
                                "newer cukiln, or build it again",
-                               file, version, storage_version),
+                               file, envelope.version, storage_version),
                      {.file = file});
   }
+  if (envelope.version == 0) content.fail("its format version is 0");
+  if (size && *size - sizeof envelope < envelope.size) {
+    content.fail(formatted("its header promises {} bytes, and {} follow", envelope.size,
+                           *size - sizeof envelope));
+  }
+}
+
+std::shared_ptr<const Program> restore_program(std::string_view bytes, const std::string& file) {
+  check_image_head(bytes, bytes.size(), file);
+  const Bytes content(bytes, file);
   Reader reader(content);
-  if (reader.version == 0) content.fail("its format version is 0");
   StoredProgram stored;
   std::vector<Unit> stored_units;
   reader(stored, stored_units);
@@ -179,11 +210,14 @@ std::shared_ptr<const Program> restore_program(std::string_view bytes, const std
   }
   std::vector<SharedUnit> units;
   units.reserve(stored_units.size());
-  for (Unit& unit : stored_units) units.push_back(seal(std::move(unit)));
+  for (Unit& unit : stored_units) {
+    if (reader.version == 1) complete_version_1(unit);
+    units.push_back(seal(std::move(unit)));
+  }
   SharedUnit linked = stored.linked == no ? nullptr : units.back();
   if (stored.linked == the_last_unit) units.pop_back();
   return make_program(Target(stored.target), stored.is_relocatable, std::move(units),
-                      std::move(linked));
+                      std::move(linked), std::move(stored.refusals));
 }
 
 std::string store_unit(const Unit& unit, const Hash& key) {

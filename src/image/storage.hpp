@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,10 @@
 namespace cukiln::image {
 
 std::string store_program(const Program& program);
+
+/// Throws InputError, naming `file`, if its first bytes or its size show that it is no such image.
+void check_image_head(std::string_view head, std::optional<std::uint64_t> size,
+                      const std::string& file);
 
 /// Throws InputError, naming `file`, unless `bytes` are a whole image of a version that we know.
 std::shared_ptr<const Program> restore_program(std::string_view bytes, const std::string& file);

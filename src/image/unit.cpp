@@ -21,6 +21,7 @@ void copy_resources(const std::vector<Signature>& from, std::vector<Signature>& 
     if (const auto found = by_symbol.find(kernel.symbol); found != by_symbol.end()) {
       kernel.registers = found->second->registers;
       kernel.shared_bytes = found->second->shared_bytes;
+      kernel.grid_cluster = found->second->grid_cluster;
     }
   }
 }
@@ -35,14 +36,19 @@ SharedUnit without_cubin(Unit unit) {
   return seal(std::move(unit));
 }
 
+bool suits(InputKind form, Architecture architecture, const Target& target) {
+  // The CPU device takes PTX of any target whose instructions it knows.
+  if (target.is_cpu()) return form != InputKind::cubin;
+  if (!architecture.suffix_suits(target)) return false;
+  if (form != InputKind::cubin) return architecture.ptx_runs_on(target.capability());
+  return !target.is_ptx_only() && architecture.cubin_runs_on(target.capability());
+}
+
 SharedUnit fit(const SharedUnit& unit, const Target& target) {
   const bool has_ptx = !unit->ptx.empty();
   const bool has_cubin = !unit->cubin.empty();
-  // The CPU device takes PTX of any target whose instructions it knows.
-  const bool keeps_ptx =
-      has_ptx && (target.is_cpu() || unit->ptx_architecture.ptx_runs_on(target.capability()));
-  const bool keeps_cubin = has_cubin && !target.is_ptx_only() &&
-                           unit->cubin_architecture.cubin_runs_on(target.capability());
+  const bool keeps_ptx = has_ptx && suits(InputKind::ptx, unit->ptx_architecture, target);
+  const bool keeps_cubin = has_cubin && suits(InputKind::cubin, unit->cubin_architecture, target);
   if (keeps_ptx == has_ptx && keeps_cubin == has_cubin) return unit;
 
   if (!keeps_ptx && !keeps_cubin && unit->lto_ir.empty()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cukiln/input.hpp>
 #include <cukiln/signature.hpp>
 
 #include <cstdint>
@@ -34,7 +35,8 @@ struct Unit {
   std::string name;
 
   std::string ptx;
-  Architecture ptx_architecture;
+  Architecture ptx_architecture;  ///< Without PTX, that of the LTO IR if its fatbin says.
+  bool is_ptx_input = false;      ///< `name` is the PTX itself, and not what it was made from.
   std::string cubin;
   Architecture cubin_architecture;
   bool is_cubin_finished = false;  ///< It can be loaded, but not linked again.
@@ -52,6 +54,8 @@ struct Unit {
 
   /// Whether its symbols are unknown, as those of LTO IR alone are.
   bool is_opaque() const { return ptx.empty() && cubin.empty(); }
+  /// What a message calls its PTX, before the number of a line: `a.ptx`, or `a.cu (as PTX)`.
+  std::string ptx_name() const { return is_ptx_input ? name : name + " (as PTX)"; }
 };
 
 using SharedUnit = std::shared_ptr<const Unit>;
@@ -66,10 +70,13 @@ void set_ptx(Unit& unit, std::string text);
 /// is no PTX, and else adds only the kernels' register and shared-memory use.
 void set_cubin(Unit& unit, std::string bytes);
 
-/// Copies register and shared-memory use to the kernels of `to` from those of the same symbol.
+/// Copies what only a kernel's code tells to the kernels of `to`, from those of the same symbol.
 void copy_resources(const std::vector<Signature>& from, std::vector<Signature>& to);
 
 SharedUnit without_cubin(Unit unit);
+
+/// Whether `target` can use a cubin, PTX or LTO IR that was made for `architecture`.
+bool suits(InputKind form, Architecture architecture, const Target& target);
 
 /// Drops the forms of `unit` that `target` cannot use. Throws BuildError if none is left.
 SharedUnit fit(const SharedUnit& unit, const Target& target);

@@ -8,9 +8,11 @@
 #include <cukiln/detail/access.hpp>
 
 #include "image/containers.hpp"
+#include "image/places.hpp"
 #include "jit/compile.hpp"
 #include "jit/input.hpp"
 #include "jit/link.hpp"
+#include "jit/partial_link.hpp"
 #include "support/text.hpp"
 
 namespace cukiln {
@@ -88,7 +90,12 @@ class Build {
     for (const Part& part : parts_) all.insert(all.end(), part.members.begin(), part.members.end());
     if (all.empty()) throw InputError("libcudadevrt.a is the only input: it has no kernel to run");
     members_ = select_members(all, wanted_, target_, options_.relocatable);
-    check_symbols(members_, options_.relocatable);
+    refuse_duplicates(members_);
+    if (!options_.relocatable &&
+        !std::ranges::any_of(members_, &image::Unit::is_opaque, &Member::unit)) {
+      match_long_long(members_);
+      if (const auto undefined = find_undefined(members_)) partial_link_.leave_out(*undefined);
+    }
     for (const Member& member : members_) add_log(*member.unit);
     return finish(gives_lto_ir);
   }
@@ -120,7 +127,7 @@ class Build {
   void add_binary(Part& part) {
     const InputState& input = part.input;
     if (input.kind == InputKind::ptx) {
-      image::Unit unit{.name = input.name};
+      image::Unit unit{.name = input.name, .is_ptx_input = true};
       image::set_ptx(unit, *input.content);
       add_member(part, image::seal(std::move(unit)), false);
     } else if (input.kind == InputKind::image) {
@@ -167,30 +174,65 @@ class Build {
     log_.errors += unit.error_log;
   }
 
-  SharedProgram finish(bool with_lto) {
-    const LinkJob job{members_,           target_,        settings_.assembly, with_lto,
-                      options_.link_tool, device_runtime_};
-    std::vector<image::SharedUnit> units;
-    std::ranges::transform(members_, std::back_inserter(units), &Member::unit);
-    const bool is_alone = units.size() == 1;
-    image::SharedUnit linked;
+  LinkJob link_job(const std::vector<Member>& members, bool with_lto) const {
+    return {members, target_, settings_.assembly, with_lto, options_.link_tool, device_runtime_};
+  }
 
-    if (options_.relocatable) {
-      if (is_alone && !target_.is_ptx_only() && !with_lto && units[0]->cubin.empty()) {
-        units[0] = assemble(job, cache_);
-      }
-    } else if (target_.is_ptx_only()) {
-      if (merges_to_ptx(units, with_lto)) add_log(*(units = {link_to_ptx(job, cache_)})[0]);
-    } else if (is_alone && units[0]->is_cubin_finished) {
+  SharedProgram finish(bool with_lto) {
+    std::vector<image::SharedUnit> units = units_of(members_);
+    image::SharedUnit linked;
+    if (options_.relocatable || target_.is_ptx_only()) {
+      units = finish_unlinked(units, with_lto);
+    } else if (units.size() == 1 && units[0]->is_cubin_finished) {
       linked = units[0];
     } else {
-      linked = link(job, cache_);
+      linked = link_what_assembles(with_lto);
       if (linked) add_log(*linked);
     }
-    const bool is_specialised = linked && linked->cubin_architecture.variant != '\0';
-    const Target target =
-        is_specialised ? retargeted(target_, linked->cubin_architecture) : target_;
-    return image::make_program(target, options_.relocatable, std::move(units), std::move(linked));
+    for (const image::Refusal& refusal : partial_link_.refusals()) {
+      log_.errors += formatted("warning: {}, and cannot run\n", refusal.error().what());
+    }
+    const Target target = target_for(linked ? std::vector{linked} : units);
+    return image::make_program(target, options_.relocatable, std::move(units), std::move(linked),
+                               partial_link_.refusals());
+  }
+
+  std::vector<image::SharedUnit> finish_unlinked(const std::vector<image::SharedUnit>& units,
+                                                 bool with_lto) {
+    const LinkJob job = link_job(members_, with_lto);
+    try {
+      if (options_.relocatable) {
+        const bool is_one_text = units.size() == 1 && !with_lto && units[0]->cubin.empty();
+        return is_one_text && !target_.is_ptx_only() ? std::vector{assemble(job, cache_)} : units;
+      }
+      if (!merges_to_ptx(units, with_lto)) return units;
+      const image::SharedUnit merged = link_to_ptx(job, cache_);
+      add_log(*merged);
+      return {merged};
+    } catch (const BuildError& error) {
+      throw image::with_users_places(error, units);
+    }
+  }
+
+  image::SharedUnit link_what_assembles(bool with_lto) {
+    while (true) {
+      try {
+        const std::vector<Member> members = partial_link_.members();
+        return link(link_job(members, with_lto), cache_);
+      } catch (const BuildError& error) {
+        partial_link_.leave_out(error);
+      }
+    }
+  }
+
+  /// The build's target, with the suffix that the code has turned out to need.
+  Target target_for(const std::vector<image::SharedUnit>& units) const {
+    auto architecture = image::Architecture::of(target_);
+    for (const image::SharedUnit& unit : units) {
+      architecture.take_suffix_of(unit->cubin.empty() ? unit->ptx_architecture
+                                                      : unit->cubin_architecture);
+    }
+    return retargeted(target_, architecture);
   }
 
   bool merges_to_ptx(const std::vector<image::SharedUnit>& units, bool with_lto) const {
@@ -212,15 +254,12 @@ class Build {
   std::vector<std::string> wanted_;
   std::vector<Part> parts_;
   std::vector<Member> members_;
+  PartialLink partial_link_{members_, wanted_, target_};
   std::string_view device_runtime_;
   BuildLog log_;
 };
 
 }  // namespace
-
-struct BackgroundState {
-  std::shared_future<Image> image;
-};
 
 }  // namespace jit
 
@@ -236,18 +275,5 @@ Image build(const std::vector<Input>& inputs, const Target& target, const BuildO
 Image build(const Input& input, const Target& target, const BuildOptions& options) {
   return build(std::vector{input}, target, options);
 }
-
-BackgroundBuild::BackgroundBuild(std::vector<Input> inputs, const Target& target,
-                                 BuildOptions options)
-    : state_(std::make_shared<const jit::BackgroundState>(jit::BackgroundState{std::async(
-          std::launch::async, [inputs = std::move(inputs), target, options = std::move(options)] {
-            return build(inputs, target, options);
-          })})) {}
-
-bool BackgroundBuild::is_done() const {
-  return state_->image.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-}
-
-Image BackgroundBuild::get() const { return state_->image.get(); }
 
 }  // namespace cukiln

@@ -6,7 +6,7 @@
 #include "image/storage.hpp"
 #include "support/bytes.hpp"
 #include "support/files.hpp"
-#include "support/text.hpp"
+#include "support/handle.hpp"
 
 namespace cukiln {
 namespace {
@@ -37,15 +37,14 @@ Input Input::bytes(std::span<const std::byte> bytes, std::string name, InputKind
 }
 
 Input Input::image(const Image& image) {
-  const auto& program = detail::Access::state(image);
-  return make_input({.name = image::input_names(*program),
+  return make_input({.name = image::input_names(state_of(image)),
                      .kind = InputKind::image,
-                     .program = program,
+                     .program = detail::Access::state(image),
                      .is_identified = true});
 }
 
 Input Input::with(InputOptions options) const {
-  jit::InputState state = *state_;
+  jit::InputState state = state_of(*this);
   InputOptions& all = state.options;
   const auto add = [](auto& list, auto where, auto& more) {
     list.insert(where, std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
@@ -62,17 +61,16 @@ Input Input::with(InputOptions options) const {
   return make_input(std::move(state));
 }
 
-const std::string& Input::name() const { return state_->name; }
+const std::string& Input::name() const { return state_of(*this).name; }
 
 jit::InputState jit::read_input(const Input& input) {
-  InputState state = *detail::Access::state(input);
+  InputState state = state_of(input);
   if (state.is_identified) return state;
 
-  const bool is_text = state.kind == InputKind::cuda || state.kind == InputKind::ptx ||
-                       state.name.ends_with(".cu") || state.name.ends_with(".ptx");
-  std::string content = state.content
-                            ? *state.content
-                            : read_file(state.name, is_text ? max_text_size : max_file_size);
+  const auto check = [&](std::string_view head, std::optional<std::uint64_t> size) {
+    return image::check_head(head, size, state.name, state.kind);
+  };
+  std::string content = state.content ? *state.content : read_checked_file(state.name, check);
   state.kind = image::identify(content, state.name, state.kind);
   if (state.kind == InputKind::image) state.program = image::restore_program(content, state.name);
   state.content = std::make_shared<const std::string>(std::move(content));

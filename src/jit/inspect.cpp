@@ -60,7 +60,7 @@ Inspection inspect(const Input& input, const Target& target, const BuildOptions&
   } else if (state->kind == InputKind::image) {
     describe_program(*state->program, inspection);
   } else if (state->kind == InputKind::ptx) {
-    image::Unit unit{.name = state->name};
+    image::Unit unit{.name = state->name, .is_ptx_input = true};
     image::set_ptx(unit, *state->content);
     inspection.code.push_back(
         describe_code(unit, InputKind::ptx, unit.ptx_architecture.ptx_name()));

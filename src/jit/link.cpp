@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <deque>
+#include <functional>
+#include <unordered_map>
 
 #include "driver/system.hpp"
 #include "image/fatbin.hpp"
 #include "jit/diagnostics.hpp"
 #include "jit/link_tools.hpp"
 #include "jit/toolkit.hpp"
+#include "ptx/rewrite.hpp"
+#include "ptx/table.hpp"
 #include "support/files.hpp"
 #include "support/log.hpp"
 #include "support/profiler.hpp"
@@ -18,6 +22,21 @@ namespace {
 
 using Output = LinkRequest::Output;
 
+/// A driver loads no machine code from a later major version of CUDA than its own.
+bool is_driver_too_old() {
+  const int driver = driver::installed_version();
+  return driver != 0 && driver / 1000 < toolkit().number / 1000;
+}
+
+/// Whether only the driver can make of the job what this machine's GPU will load.
+bool is_for_old_driver(const LinkJob& job) {
+  const auto suits_driver = [](const Member& member) {
+    return !member.unit->is_opaque() && member.assembly.ptxas_flags.empty();
+  };
+  return is_driver_too_old() && job.assembly.ptxas_flags.empty() &&
+         std::ranges::all_of(job.members, suits_driver) && has_gpu(job.target.capability());
+}
+
 Hash link_key(const LinkJob& job, Output output) {
   Hasher hasher;
   hasher.add("link", output, job.target.name(), job.assembly.hash(), job.lto, job.tool,
@@ -25,6 +44,8 @@ Hash link_key(const LinkJob& job, Output output) {
   // The driver alone links PTX, so that it needs no toolkit, and no search for one.
   if (job.tool != LinkTool::driver || needs_device_runtime(job.members))
     hasher.add(toolkit().identity);
+  if (job.tool == LinkTool::automatic && output == Output::cubin)
+    hasher.add(is_for_old_driver(job));
   for (const Member& member : job.members)
     hasher.add(member.unit->identity, member.assembly.hash());
   return hasher.finish();
@@ -53,48 +74,85 @@ LinkInput link_input(const Member& member, const LinkJob& job, bool can_lto) {
       {.file = unit.name});
 }
 
-/// The target's architecture, with the variant that any member needs.
+/// The target's architecture, with the suffix that any member needs.
 image::Architecture link_architecture(const LinkJob& job) {
   auto architecture = image::Architecture::of(job.target);
   for (const Member& member : job.members) {
     const image::Unit& unit = *member.unit;
-    const char variant =
-        (unit.cubin.empty() ? unit.ptx_architecture : unit.cubin_architecture).variant;
-    if (variant != '\0' && architecture.variant != 'a') architecture.variant = variant;
+    const bool has_cubin = !unit.cubin.empty() && !unit.is_cubin_finished;
+    if (has_cubin) architecture.take_suffix_of(unit.cubin_architecture);
+    if (!has_cubin || job.lto) architecture.take_suffix_of(unit.ptx_architecture);
   }
   return architecture;
 }
 
-/// PTX that uses one architecture's own instructions, such as `wgmma`, under a plain `.target`.
-std::string specialised_ptx(std::string_view ptx, image::Architecture architecture) {
-  for (const std::string_view line : split(ptx, '\n')) {
-    const std::size_t at =
-        trimmed(line).starts_with(".target") ? line.find("sm_") : std::string::npos;
-    if (at == std::string::npos) continue;
-    const std::size_t start = line.data() - ptx.data() + at;
-    const std::size_t length = std::min(line.find_first_of(" \t,/", at), line.size()) - at;
-    return std::string(ptx).replace(start, length, architecture.machine_name());
+using Tool = std::function<Linked(const LinkRequest&)>;
+
+/// Runs `tool` with what `change` makes of the header of each PTX input.
+Linked run_with_headers(LinkRequest request, const std::function<void(ptx::Header&)>& change,
+                        const Tool& tool) {
+  std::deque<std::string> texts;
+  for (LinkInput& input : request.inputs) {
+    if (input.kind != InputKind::ptx) continue;
+    ptx::Header header = ptx::read_header(input.bytes, input.name);
+    change(header);
+    input.bytes = texts.emplace_back(ptx::with_header(input.bytes, header));
   }
-  return std::string(ptx);
+  return tool(request);
 }
 
-template <class Tool>
-Linked run_tool(LinkRequest request, Tool tool) {
-  try {
-    return tool(request);
-  } catch (const BuildError& error) {
-    const bool may_specialise = request.architecture.capability >= 90;
-    if (!may_specialise || !contains(error.details().log, "not supported on .target")) throw;
-    request.architecture.variant = 'a';
-    std::deque<std::string> texts;
-    for (LinkInput& input : request.inputs) {
-      if (input.kind != InputKind::ptx) continue;
-      // PTX for an older GPU may mean something else by a name, so only this GPU's is changed.
-      const std::string plain = image::Architecture{request.architecture.capability}.machine_name();
-      if (!contains(between(input.bytes, ".target", "\n"), plain)) continue;
-      input.bytes = texts.emplace_back(specialised_ptx(input.bytes, request.architecture));
+/// PTX may use an architecture's or a family's own instructions, such as `wgmma`, under a plain
+/// `.target`. Each suffix that the build's target allows is then tried.
+Linked run_specialising(LinkRequest request, const Target& target, int tool_version,
+                        const Tool& tool) {
+  std::vector<image::Architecture> choices = image::specialisations(target, tool_version);
+  std::erase_if(choices, [&](image::Architecture choice) {
+    return choice.specificity() < request.architecture.specificity();
+  });
+  const auto specialise = [&](ptx::Header& header) {
+    const auto own = image::Architecture::parse(header.target);
+    if (!own || own->variant != '\0') return;
+    // PTX for an older GPU may mean something else by a name, so it must be of this GPU's kind.
+    const image::Architecture changed{own->capability, request.architecture.variant};
+    if (!changed.ptx_runs_on(target.capability())) return;
+    header.target = changed.machine_name();
+    header.version = std::max(header.version, ptx::version_needed(header.target));
+  };
+  for (std::size_t tried = 0;; request.architecture = choices[tried++]) {
+    try {
+      return tried == 0 ? tool(request) : run_with_headers(request, specialise, tool);
+    } catch (const BuildError& error) {
+      if (tried == choices.size() || !contains(error.details().log, "not supported on .target"))
+        throw;
     }
-    return tool(request);
+  }
+}
+
+/// A later minor version only adds to PTX, so a tool that refuses its number may well take the
+/// code.
+Linked run_tool(const LinkRequest& request, const Target& target, bool uses_nvjitlink) {
+  const Tool specialising = [&](const LinkRequest& each) {
+    return uses_nvjitlink
+               ? run_specialising(each, target, toolkit().number, link_with_nvjitlink)
+               : run_specialising(each, target, driver::installed_version(), link_with_driver);
+  };
+  try {
+    return specialising(request);
+  } catch (const BuildError& error) {
+    const auto version_after = [&](std::string_view words, std::string_view end) {
+      const std::string_view text = between(error.details().log, words, end);
+      return 10 * leading_number(text) + leading_number(text.substr(text.find('.') + 1));
+    };
+    const int known = version_after("current version is '", "'");
+    if (known == 0 || version_after("Unsupported .version ", ";") / 10 != known / 10) throw;
+    const auto lower = [&](ptx::Header& header) {
+      if (header.version / 10 == known / 10) header.version = std::min(header.version, known);
+    };
+    try {
+      return run_with_headers(request, lower, specialising);
+    } catch (const BuildError& second) {
+      throw BuildError(formatted("{}\n{}", second.what(), error.what()), second.details());
+    }
   }
 }
 
@@ -115,17 +173,16 @@ Linked link_members(const LinkJob& job, Output output, bool uses_nvjitlink) {
 
   const ProfilerRange range("link", request.names());
 
-  const auto tool = uses_nvjitlink ? link_with_nvjitlink : link_with_driver;
   std::string device_runtime;
   const auto link_with_runtime = [&] {
     device_runtime = read_device_runtime(job);
     request.inputs.push_back({InputKind::archive, "libcudadevrt.a", device_runtime, {}});
-    return run_tool(request, tool);
+    return run_tool(request, job.target, uses_nvjitlink);
   };
   Linked linked;
   try {
     const bool needs_runtime = output == Output::cubin && needs_device_runtime(job.members);
-    linked = needs_runtime ? link_with_runtime() : run_tool(request, tool);
+    linked = needs_runtime ? link_with_runtime() : run_tool(request, job.target, uses_nvjitlink);
   } catch (const BuildError& error) {
     // LTO IR shows what it imports only by failing to link.
     const std::string& log = error.details().log;
@@ -141,13 +198,24 @@ Linked link_members(const LinkJob& job, Output output, bool uses_nvjitlink) {
   return linked;
 }
 
-/// nvJitLink comes first. The driver serves where it is missing, or older than the GPU or the PTX.
+/// nvJitLink comes first. The driver serves where that is missing, older than the GPU or the PTX,
+/// or newer than the driver.
 std::optional<Linked> link_by_any_tool(const LinkJob& job) {
   if (job.tool != LinkTool::automatic) {
     return link_members(job, Output::cubin, job.tool == LinkTool::nvjitlink);
   }
   const int capability = job.target.capability();
-  if (nvjitlink_knows({capability})) {
+  if (is_for_old_driver(job)) {
+    try {
+      return link_members(job, Output::cubin, false);
+    } catch (const BuildError& error) {
+      // What the toolkit made can still be built here, to be run elsewhere.
+      const bool has_machine_code = std::ranges::any_of(
+          job.members, [](const Member& member) { return !member.unit->cubin.empty(); });
+      if (!has_machine_code && !contains(error.what(), "newer CUDA")) throw;
+    }
+  }
+  if (nvjitlink_knows(link_architecture(job))) {
     try {
       return link_members(job, Output::cubin, true);
     } catch (const BuildError& error) {
@@ -188,10 +256,11 @@ image::SharedUnit link(const LinkJob& job, CacheUse& cache) {
 }
 
 image::SharedUnit assemble(const LinkJob& job, CacheUse& cache) {
-  if (!may_use_lto(job.tool) || !nvjitlink_assembles()) return job.members[0].unit;
+  if (!may_use_lto(job.tool) || !nvjitlink_assembles() || is_driver_too_old())
+    return job.members[0].unit;
   return cache.get(link_key(job, Output::relocatable_cubin), [&] {
     Made made{*job.members[0].unit};
-    if (!nvjitlink_knows({job.target.capability()})) return made;
+    if (!nvjitlink_knows(link_architecture(job))) return made;
     Linked linked = link_members(job, Output::relocatable_cubin, true);
     image::set_cubin(made.unit, std::move(linked.bytes));
     record_log(linked, made.unit);
@@ -205,14 +274,16 @@ image::SharedUnit link_to_ptx(const LinkJob& job, CacheUse& cache) {
     Linked linked = link_members(job, Output::ptx, true);
     image::set_ptx(made.unit, std::move(linked.bytes));
     // The sources' own signatures say more than PTX does.
+    std::unordered_map<std::string_view, const Signature*> known;
     for (const Member& member : job.members) {
       const image::Unit& unit = *member.unit;
       made.unit.instances.insert(made.unit.instances.end(), unit.instances.begin(),
                                  unit.instances.end());
-      for (Signature& kernel : made.unit.kernels) {
-        const auto known = std::ranges::find(unit.kernels, kernel.symbol, &Signature::symbol);
-        if (known != unit.kernels.end()) kernel = *known;
-      }
+      for (const Signature& kernel : unit.kernels) known[kernel.symbol] = &kernel;
+    }
+    for (Signature& kernel : made.unit.kernels) {
+      if (const auto found = known.find(kernel.symbol); found != known.end())
+        kernel = *found->second;
     }
     record_log(linked, made.unit);
     return made;

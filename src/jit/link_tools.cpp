@@ -10,9 +10,25 @@
 #include "jit/toolkit.hpp"
 #include "jit/toolkit_libraries.hpp"
 #include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace cukiln::jit {
 namespace {
+
+/// A linker that fails as it completes names no input. Its lines are those of the only PTX input,
+/// or else of PTX that it has made itself.
+std::pair<std::string, std::string_view> blamed_at_completion(const LinkRequest& request,
+                                                              std::string_view log) {
+  if (!contains(log, ", line ")) return {request.names(), {}};
+  const auto is_assembled = [](const LinkInput& input) {
+    return input.kind != InputKind::cubin && input.kind != InputKind::archive;
+  };
+  const auto first = std::ranges::find_if(request.inputs, is_assembled);
+  if (std::ranges::count_if(request.inputs, is_assembled) == 1 && first->kind == InputKind::ptx) {
+    return {first->name, first->bytes};
+  }
+  return {request.names() + " (as linked PTX)", {}};
+}
 
 class NvJitLinking {
  public:
@@ -46,7 +62,10 @@ class NvJitLinking {
     // Some errors show only in the log.
     const bool succeeded =
         api_.complete(handle_) == 0 && errors().find("error") == std::string::npos;
-    if (!succeeded) fail(request.names(), {});
+    if (!succeeded) {
+      const auto [name, ptx] = blamed_at_completion(request, errors());
+      fail(name, ptx);
+    }
     return {request.output == LinkRequest::Output::ptx
                 ? fetch_text(handle_, api_.ptx_size, api_.ptx)
                 : fetch(handle_, api_.cubin_size, api_.cubin),
@@ -68,6 +87,17 @@ class NvJitLinking {
   NvJitLinkHandle handle_ = nullptr;
   ToolStatus status_ = 0;
 };
+
+/// That nvJitLink starts a link for any name, and fails later or ends the process. NVRTC has a
+/// list.
+bool cuda_12_knows(image::Architecture architecture) {
+  if (architecture.variant == 'f' && toolkit().number < 12090) return false;
+  try {
+    return std::ranges::binary_search(nvrtc().architectures, architecture.capability);
+  } catch (const DeviceError&) {
+    return architecture.capability <= 90;  // As CUDA 12.0 did.
+  }
+}
 
 std::optional<driver::Device> find_gpu(int capability) {
   const driver::System& system = driver::system();
@@ -131,6 +161,7 @@ std::string LinkRequest::names() const {
 
 bool nvjitlink_knows(image::Architecture architecture) {
   if (!nvjitlink().problem.empty()) return false;
+  if (toolkit().number < 13000) return cuda_12_knows(architecture);
   return NvJitLinking({"-arch=" + architecture.machine_name()}).is_created();
 }
 
@@ -138,6 +169,10 @@ bool nvjitlink_assembles() { return toolkit().number >= 13000; }
 
 Linked link_with_nvjitlink(const LinkRequest& request) {
   if (!nvjitlink().problem.empty()) throw DeviceError(nvjitlink().problem);
+  if (toolkit().number < 13000 && !cuda_12_knows(request.architecture)) {
+    throw BuildError(formatted("{}: nvJitLink {} does not support {}", request.names(),
+                               toolkit().version, request.architecture.machine_name()));
+  }
   using enum LinkRequest::Output;
   std::vector<std::string> flags = request.assembly.flags();
   flags.push_back("-arch=" + request.architecture.machine_name());
@@ -216,7 +251,9 @@ Linked link_with_driver(const LinkRequest& request) {
           is_ptx ? input.bytes : "");
   }
   std::string_view cubin;
-  check(linking.complete(cubin), request.names(), {});
+  const Status status = linking.complete(cubin);
+  const auto [name, ptx] = blamed_at_completion(request, linking.error_log());
+  check(status, name, ptx);
   return {std::string(cubin), tool, linking.info_log() + '\n' + linking.error_log()};
 }
 

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <cukiln/error.hpp>
 #include <cukiln/target.hpp>
 
 #include <exception>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +22,8 @@ struct Member {
   std::exception_ptr unusable;  ///< Why it has no code for the target.
 };
 
+std::vector<image::SharedUnit> units_of(const std::vector<Member>& members);
+
 /// The members that a link needs: all that are not optional, those that have one of the `wanted`
 /// kernels, and those that define what the others use. Throws NameError if a wanted name is in
 /// none.
@@ -26,9 +31,19 @@ std::vector<Member> select_members(const std::vector<Member>& members,
                                    const std::vector<std::string>& wanted, const Target& target,
                                    bool takes_all);
 
-/// Throws BuildError for symbols defined twice and, unless `allows_undefined`, for undefined ones.
-/// The vendor's linker reports the first not at all, and the second without the files.
-void check_symbols(const std::vector<Member>& members, bool allows_undefined);
+/// Throws BuildError for symbols that are defined twice, which the vendor's linker lets pass.
+void refuse_duplicates(const std::vector<Member>& members);
+
+/// Renames each import that is defined only with `long` for its `long long`, or the reverse.
+void match_long_long(std::vector<Member>& members);
+
+/// The symbols that members use and none defines. The vendor's linker would not name the files.
+struct Undefined {
+  std::map<std::string, std::string, std::less<>> problems;  ///< By symbol.
+  BuildError error;                                          ///< About them all.
+};
+
+std::optional<Undefined> find_undefined(const std::vector<Member>& members);
 
 /// Whether the members launch child kernels, or call the device runtime otherwise.
 bool needs_device_runtime(const std::vector<Member>& members);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "jit/background.hpp"
 #include "jit/toolkit.hpp"
 #include "support/format.hpp"
 #include "support/immortal.hpp"
@@ -15,6 +16,7 @@ namespace {
 SharedLibrary load_part(const std::string& path) {
   SharedLibrary library(path);
   if (!library) throw DeviceError(formatted("cannot load {}: {}", path, library.error()));
+  wait_for_builds_before_unloading();
   return library;
 }
 

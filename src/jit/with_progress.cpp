@@ -39,7 +39,7 @@ Image with_progress(const Image& image, std::string_view kernel, const ProgressO
   std::vector<ptx::Module> modules;
   for (const image::SharedUnit& unit : program.units) {
     if (unit->ptx.empty()) refuse("instrumented", unit->name + " holds no PTX");
-    modules.push_back(ptx::parse(unit->ptx, unit->name));
+    modules.push_back(ptx::parse_leniently(unit->ptx, unit->ptx_name()));
   }
 
   // A template's instance may be in several units, of which the linker takes any.

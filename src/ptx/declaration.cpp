@@ -1,5 +1,7 @@
 #include "ptx/declaration.hpp"
 
+#include <cukiln/error.hpp>
+
 #include <bit>
 #include <charconv>
 
@@ -41,11 +43,15 @@ bool at_next_declaration(const Lexer& lexer) {
   return space_at(lexer).has_value();
 }
 
+bool at_module_directive(const Lexer& lexer) {
+  return lexer.at(".file") || lexer.at(".section") || lexer.at(".alias");
+}
+
 bool is_function_directive(std::string_view word) {
   for (const char* known :
        {".maxnreg", ".minnctapersm", ".maxnctapersm", ".noreturn", ".pragma", ".explicitcluster",
-        ".reqnctapercluster", ".maxclusterrank", ".blocksareclusters", ".abi_preserve",
-        ".abi_preserve_control", ".local_maxnreg"}) {
+        ".maxclusterrank", ".blocksareclusters", ".abi_preserve", ".abi_preserve_control",
+        ".local_maxnreg", ".language", ".minperctamemory"}) {
     if (word == known) return true;
   }
   return false;
@@ -111,6 +117,7 @@ bool DeclarationReader::at_variable() const {
 Variable DeclarationReader::read_specifiers() {
   Variable variable{.space = Space::generic};
   const Token first = lexer_.peek();
+  const std::size_t unknown_before = unknown_count_;
   while (lexer_.at(Token::Kind::dotted)) {
     if (const auto space = space_at(lexer_); space && variable.space == Space::generic) {
       lexer_.take();
@@ -129,6 +136,7 @@ Variable DeclarationReader::read_specifiers() {
   }
   if (variable.space == Space::generic) lexer_.fail(first, "expected a state space, such as .reg");
   if (variable.type == Type::none) lexer_.fail_expecting("a type, such as .b32");
+  if (unknown_count_ != unknown_before) variable.spelling = lexer_.text_since(first);
   return variable;
 }
 
@@ -159,10 +167,15 @@ std::string DeclarationReader::read_attributes(bool* is_managed) {
 bool DeclarationReader::read_type(Variable& variable) {
   const std::string_view word = lexer_.peek().word();
   const auto type = find_type(word);
-  if (type && (is_fundamental(*type) || unknown_ == Unknown::tolerate)) {
+  if (type && is_fundamental(*type)) {
     variable.type = *type;
-  } else if (const std::uint64_t size = implied_size(word);
-             size != 0 && unknown_ == Unknown::tolerate) {
+  } else if (unknown_ == Unknown::refuse) {
+    return false;
+  } else if (type) {
+    meet_unknown();
+    variable.type = *type;
+  } else if (const std::uint64_t size = implied_size(word); size != 0) {
+    meet_unknown();
     // Its size and alignment are all that a launch needs, and an array of bytes has those.
     variable.type = Type::b8;
     variable.dimensions = {size};
@@ -183,8 +196,23 @@ void DeclarationReader::read_pointer(Variable::Pointer& pointer) {
   if (lexer_.accept(".align")) pointer.alignment = read_alignment();
 }
 
+void DeclarationReader::note_defect() {
+  if (!defect_) defect_ = std::current_exception();
+}
+
+void DeclarationReader::meet_unknown() {
+  ++unknown_count_;
+  if (!notes_defects() || defect_) return;
+  try {
+    lexer_.fail(lexer_.peek(), formatted("{} is not known here", in_quotes(lexer_.peek().text)));
+  } catch (const BuildError&) {
+    note_defect();
+  }
+}
+
 void DeclarationReader::skip_unknown(std::string_view expected) {
   if (unknown_ == Unknown::refuse) lexer_.fail_expecting(expected);
+  meet_unknown();
   lexer_.take();
   if (lexer_.at("(") || lexer_.at(Token::Kind::number)) lexer_.skip_balanced();
 }
@@ -198,9 +226,8 @@ Variable DeclarationReader::read_declarator(const Variable& specifiers) {
     // `%r<0>` declares nothing that could be used, so one spare register does no harm.
     variable.count = std::max<std::uint32_t>(1, read_number(lexer_, "a count"));
     lexer_.expect(">");
-    return variable;
   }
-  while (lexer_.accept("[")) {
+  while (variable.count == 0 && lexer_.accept("[")) {
     const bool is_first = variable.dimensions.size() == specifiers.dimensions.size();
     const Token token = lexer_.peek();
     const std::uint64_t length =
@@ -211,6 +238,7 @@ Variable DeclarationReader::read_declarator(const Variable& specifiers) {
     lexer_.expect("]");
   }
   check_size(variable);
+  if (!variable.spelling.empty()) (variable.spelling += ' ') += lexer_.text_since(name);
   return variable;
 }
 
@@ -253,7 +281,9 @@ Function DeclarationReader::read_signature() {
     if (lexer_.at(".attribute")) {
       function.attributes = read_attributes(nullptr);
     } else {
+      const Token word = lexer_.peek();
       skip_unknown("the function's name");
+      (function.qualifiers += lexer_.text_since(word)) += ' ';
     }
   }
   if (!function.is_kernel) function.variables = read_parameters();
@@ -267,16 +297,26 @@ Function DeclarationReader::read_signature() {
     ++function.parameter_count;
   }
 
+  std::array<unsigned, 3> cluster{1, 1, 1};
   while (lexer_.at(Token::Kind::dotted) && !at_next_declaration(lexer_)) {
     if (lexer_.accept(".reqntid")) {
       function.required_block = read_block_shape();
     } else if (lexer_.accept(".maxntid")) {
       function.max_block = read_block_shape();
-    } else if (unknown_ == Unknown::tolerate || is_function_directive(lexer_.peek().text)) {
+    } else if (const Token first = lexer_.peek(); lexer_.accept(".reqnctapercluster")) {
+      cluster = read_block_shape();
+      function.directives.emplace_back(lexer_.text_since(first));
+    } else if (is_function_directive(first.text)) {
       function.directives.push_back(read_directive());
-    } else {
+    } else if (unknown_ == Unknown::refuse || at_module_directive(lexer_)) {
       break;
+    } else {
+      meet_unknown();
+      function.directives.push_back(read_directive());
     }
+  }
+  if (std::ranges::count(function.directives, ".blocksareclusters") != 0) {
+    function.grid_cluster = cluster;
   }
   return function;
 }
@@ -305,6 +345,24 @@ std::string DeclarationReader::read_directive() {
     } while (lexer_.accept(","));
   }
   return std::string(lexer_.text_since(first));
+}
+
+void DeclarationReader::skip_directive() {
+  const int line = lexer_.expect(Token::Kind::dotted, "a declaration").position.line;
+  const auto at_linkage = [&] {
+    return lexer_.at(".visible") || lexer_.at(".extern") || lexer_.at(".weak");
+  };
+  while (lexer_.peek().position.line == line && !lexer_.at(Token::Kind::end) && !lexer_.at("{") &&
+         !at_function() && !at_linkage()) {
+    if (lexer_.accept(";")) return;
+    lexer_.skip_balanced();
+  }
+  if (lexer_.at("{")) lexer_.skip_balanced();
+  // The operands of a directive may go on over further lines.
+  while (!lexer_.at(Token::Kind::dotted) && !lexer_.at(Token::Kind::end)) {
+    if (lexer_.accept(";")) return;
+    lexer_.skip_balanced();
+  }
 }
 
 Linkage merged_linkage(Linkage first, Linkage second) {

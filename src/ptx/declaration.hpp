@@ -2,8 +2,10 @@
 
 // The syntax of declarations, which the outline and the full parser share.
 
+#include <exception>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ptx/lexer.hpp"
@@ -15,7 +17,11 @@ namespace cukiln::ptx {
 class DeclarationReader {
  public:
   /// What to do with an attribute or a type that a newer PTX may have added.
-  enum class Unknown { refuse, tolerate };
+  enum class Unknown {
+    refuse,
+    tolerate,
+    note,  ///< Tolerate it, and keep the error for `take_defect`.
+  };
 
   DeclarationReader(Lexer& lexer, Unknown unknown) : lexer_(lexer), unknown_(unknown) {}
 
@@ -39,6 +45,13 @@ class DeclarationReader {
 
   /// A directive with a list of plain values, such as `.maxnreg 32` or `.pragma "nounroll";`.
   std::string read_directive();
+  /// Passes over an unknown directive of the module, with all on its line and a block that follows.
+  void skip_directive();
+
+  bool notes_defects() const { return unknown_ == Unknown::note; }
+  /// Keeps the exception being handled, unless an earlier one is still to be taken.
+  void note_defect();
+  std::exception_ptr take_defect() { return std::exchange(defect_, {}); }
 
  private:
   int read_version();
@@ -46,12 +59,15 @@ class DeclarationReader {
   std::string read_attributes(bool* is_managed);
   bool read_type(Variable& variable);
   void read_pointer(Variable::Pointer& pointer);
+  void meet_unknown();
   void skip_unknown(std::string_view expected);
   std::vector<Variable> read_parameters();
   std::array<unsigned, 3> read_block_shape();
 
   Lexer& lexer_;
   Unknown unknown_;
+  std::size_t unknown_count_ = 0;
+  std::exception_ptr defect_;
 };
 
 /// The linkage of a name that is declared as `first`, and again as `second`.

@@ -99,17 +99,17 @@ void Lexer::skip_blanks() {
     } else if ((c == '/' && char_at(offset_ + 1) == '/') || (c == '#' && at_line_marker())) {
       offset_ = std::min(text_.find('\n', offset_), text_.size());
     } else if (c == '/' && char_at(offset_ + 1) == '*') {
-      skip_block_comment();
+      skip_through("*/", "this comment is never closed");
     } else {
       return;
     }
   }
 }
 
-void Lexer::skip_block_comment() {
-  const std::size_t end = text_.find("*/", offset_ + 2);
-  if (end == std::string_view::npos) source_.fail(position(), "this comment is never closed");
-  for (; offset_ < end + 2; ++offset_) {
+void Lexer::skip_through(std::string_view closer, std::string_view otherwise) {
+  const std::size_t end = text_.find(closer, offset_ + 2);
+  if (end == std::string_view::npos) source_.fail(position(), otherwise);
+  for (; offset_ < end + closer.size(); ++offset_) {
     if (text_[offset_] != '\n') continue;
     ++line_;
     line_start_ = offset_ + 1;
@@ -156,6 +156,10 @@ Token::Kind Lexer::scan_token() {
     return Token::Kind::name;
   }
   if (first == '.' && is_word_character(second)) {
+    if (second == 's' && text_.substr(offset_).starts_with(".source_begin")) {
+      skip_through(".source_end", "this embedded source is never closed");
+      return Token::Kind::dotted;
+    }
     offset_ = end_of_word(offset_ + 1);
     while (char_at(offset_) == ':' && char_at(offset_ + 1) == ':') {
       offset_ = end_of_word(offset_ + 2);

@@ -11,7 +11,7 @@ struct Token {
   enum class Kind : std::uint8_t {
     end,
     name,    ///< `add`, `%r1`, `$L__BB0_2`, `_`
-    dotted,  ///< `.reg`, `.f32`, `.L2::128B`
+    dotted,  ///< `.reg`, `.f32`, `.L2::128B`; also all from `.source_begin` to `.source_end`.
     number,  ///< Any run that starts like one; whoever needs its value checks it.
     string,  ///< With its quotes.
     symbol,  ///< An operator, or any other character.
@@ -55,7 +55,7 @@ class Lexer {
   char char_at(std::size_t offset) const { return offset < text_.size() ? text_[offset] : '\0'; }
   Position position() const;
   void skip_blanks();
-  void skip_block_comment();
+  void skip_through(std::string_view closer, std::string_view otherwise);
   bool at_line_marker() const;
   std::size_t end_of_word(std::size_t from) const;
   std::size_t end_of_decimal(std::size_t from) const;

@@ -3,6 +3,14 @@
 #include <charconv>
 
 namespace cukiln::ptx {
+namespace {
+
+void add_reference(std::vector<Reference>& references, const Operand& operand, Position position) {
+  if (operand.kind != Operand::Kind::function && operand.kind != Operand::Kind::global) return;
+  references.push_back({operand, position.line});
+}
+
+}  // namespace
 
 std::uint64_t Variable::size() const {
   std::uint64_t bytes = element_size();
@@ -43,6 +51,36 @@ Call call_parts(const Function& function, const Instruction& call) {
   parts.arguments = take_list();
   if (!rest.empty()) parts.candidates = &rest.front();
   return parts;
+}
+
+std::vector<Reference> references_of(const Function& function) {
+  std::vector<Reference> references;
+  for (const Instruction& instruction : function.instructions) {
+    for (const Operand& operand : function.operands_of(instruction)) {
+      for (const Operand& element : function.elements(operand)) {
+        add_reference(references, element, instruction.position);
+      }
+    }
+  }
+  for (const Variable& variable : function.variables) {
+    for (const Reference& reference : references_of(variable)) references.push_back(reference);
+  }
+  for (const Operand& mention : function.mentions) {
+    add_reference(references, mention, function.position);
+  }
+  if (function.alias_of != no_index) {
+    add_reference(references, {.kind = Operand::Kind::function, .index = function.alias_of},
+                  function.position);
+  }
+  return references;
+}
+
+std::vector<Reference> references_of(const Variable& variable) {
+  std::vector<Reference> references;
+  for (const Relocation& relocation : variable.relocations) {
+    add_reference(references, relocation.target, variable.position);
+  }
+  return references;
 }
 
 int Module::architecture() const {

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <exception>
 #include <map>
 #include <span>
 #include <string>
@@ -54,8 +55,10 @@ struct Variable {
   std::vector<std::uint8_t> initial_bytes;  ///< Its first bytes; the rest start as zero.
   std::vector<Relocation> relocations;      ///< By offset, all within `initial_bytes`.
   std::string attributes;                   ///< Any others in `.attribute(…)`, as written.
-  std::string opaque_fields;                ///< The `{…}` of a sampler or the like, as written.
+  std::string opaque_fields;  ///< As written: a sampler's `{…}`, or an initialiser with a defect.
   Position position;
+  std::string spelling;       ///< Its specifiers and name as written, if one of those is unknown.
+  std::exception_ptr defect;  ///< See `parse_leniently`.
 
   std::uint64_t element_size() const { return byte_size(type) * vector_size; }
   /// In bytes; zero for an array of unknown size, such as dynamic shared memory.
@@ -115,7 +118,11 @@ struct Function {
   std::array<unsigned, 3> max_block{};       ///< `.maxntid`; zeros if absent.
   std::string attributes;                    ///< What `.attribute(…)` holds, as written.
   std::vector<std::string> directives;       ///< The others, such as `.maxnreg 32`, as written.
+  std::array<unsigned, 3> grid_cluster{};  ///< With `.blocksareclusters`, their shape; else zeros.
+  std::string qualifiers;                  ///< Unknown words before its name, as written.
   Position position;
+  Position body_begin, body_end;  ///< Of its outermost braces.
+  std::exception_ptr defect;      ///< See `parse_leniently`.
 
   /// Results, then parameters, then what the body declares in all its scopes. A declaration that
   /// no `Opcode::declare` places stands at the top of the body.
@@ -132,6 +139,7 @@ struct Function {
   std::vector<Prototype> prototypes;
   std::vector<Location> locations;
   std::vector<std::string> texts;
+  std::vector<Operand> mentions;  ///< The functions and globals that `texts` name.
 
   std::span<const Variable> results() const { return {variables.data(), result_count}; }
   std::span<const Variable> parameters() const {
@@ -163,6 +171,15 @@ struct Call {
 };
 
 Call call_parts(const Function& function, const Instruction& call);
+
+/// A function or a global that code or an initialiser names, and the line on which it does.
+struct Reference {
+  Operand target;
+  int line = 0;
+};
+
+std::vector<Reference> references_of(const Function& function);
+std::vector<Reference> references_of(const Variable& variable);
 
 struct Module {
   std::string file;                         ///< What messages call it.

@@ -52,7 +52,7 @@ class OutlineReader {
       } else if (lexer_.accept(".alias")) {
         read_alias();
       } else if (!lexer_.accept(";")) {
-        skip_directive();
+        declarations_.skip_directive();
       }
     }
     return std::move(outline_);
@@ -94,6 +94,7 @@ class OutlineReader {
       function.is_kernel = signature.is_kernel;
       function.required_block = signature.required_block;
       function.max_block = signature.max_block;
+      function.grid_cluster = signature.grid_cluster;
       function.parameters.clear();
       for (const Variable& parameter : signature.parameters()) {
         function.parameters.push_back(outline_parameter(parameter));
@@ -129,26 +130,6 @@ class OutlineReader {
     }
     lexer_.expect(",");
     note_reference(lexer_.expect(Token::Kind::name, "a function's name").text);
-  }
-
-  /// Passes over a directive with all on its line, and over a block that follows it.
-  void skip_directive() {
-    const int line = lexer_.expect(Token::Kind::dotted, "a declaration").position.line;
-    while (lexer_.peek().position.line == line && !lexer_.at(Token::Kind::end) && !lexer_.at("{") &&
-           !declarations_.at_function() && !at_linkage()) {
-      if (lexer_.accept(";")) return;
-      lexer_.skip_balanced();
-    }
-    if (lexer_.at("{")) lexer_.skip_balanced();
-    // The operands of a directive may go on over further lines.
-    while (!lexer_.at(Token::Kind::dotted) && !lexer_.at(Token::Kind::end)) {
-      if (lexer_.accept(";")) return;
-      lexer_.skip_balanced();
-    }
-  }
-
-  bool at_linkage() const {
-    return lexer_.at(".visible") || lexer_.at(".extern") || lexer_.at(".weak");
   }
 
   /// Gives the number of items in its outermost braces.

@@ -30,6 +30,7 @@ struct Outline {
     std::vector<Parameter> parameters;
     std::array<unsigned, 3> required_block{};  ///< `.reqntid`; zeros if absent.
     std::array<unsigned, 3> max_block{};       ///< `.maxntid`; zeros if absent.
+    std::array<unsigned, 3> grid_cluster{};    ///< With `.blocksareclusters`, their shape.
     int line = 0;
   };
 

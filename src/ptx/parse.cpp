@@ -45,6 +45,7 @@ void parse_function(Parser& parser, Linkage linkage) {
   signature.linkage = linkage;
   Function& function = declare_function(parser, signature);
   if (!parser.lexer.at("{")) {
+    if (auto defect = parser.declarations.take_defect()) function.defect = std::move(defect);
     if (!parser.lexer.at(Token::Kind::dotted) && !parser.lexer.accept(";")) {
       parser.lexer.fail_expecting("'{' or ';'");
     }
@@ -56,6 +57,7 @@ void parse_function(Parser& parser, Linkage linkage) {
   signature.linkage = function.linkage;
   function = std::move(signature);
   parse_body(parser, function);
+  function.defect = parser.declarations.take_defect();
 }
 
 void parse_alias(Parser& parser) {
@@ -105,10 +107,16 @@ void parse_section(Parser& parser) {
 }
 
 void parse_declaration(Parser& parser) {
+  const Token first = parser.lexer.peek();
   const Linkage linkage = parser.declarations.read_linkage();
   if (parser.declarations.at_function()) return parse_function(parser, linkage);
   if (parser.declarations.at_variable()) return parse_variables(parser, linkage, nullptr);
-  parser.lexer.fail_expecting("a function or a variable");
+  if (parser.module.version <= newest_version) {
+    parser.lexer.fail_expecting("a function or a variable");
+  }
+  // Code that depends on a newer directive has to name what it declares, and fails there.
+  parser.declarations.skip_directive();
+  parser.module.directives.emplace_back(parser.lexer.text_since(first));
 }
 
 /// Comes before all else, since newer syntax would otherwise fail with a puzzling message.
@@ -120,10 +128,8 @@ void check_version(Lexer lexer, int version) {
                        version_text(version), newest_version / 10));
 }
 
-}  // namespace
-
-Module parse(std::string_view text, std::string_view file) {
-  Parser parser({text, file});
+Module parse_module(Source source, DeclarationReader::Unknown unknown) {
+  Parser parser(source, unknown);
   Lexer& lexer = parser.lexer;
   const Lexer start = lexer;
   parser.module = parser.declarations.read_header();
@@ -143,6 +149,16 @@ Module parse(std::string_view text, std::string_view file) {
     }
   }
   return std::move(parser.module);
+}
+
+}  // namespace
+
+Module parse(std::string_view text, std::string_view file) {
+  return parse_module({text, file}, DeclarationReader::Unknown::refuse);
+}
+
+Module parse_leniently(std::string_view text, std::string_view file) {
+  return parse_module({text, file, false}, DeclarationReader::Unknown::note);
 }
 
 }  // namespace cukiln::ptx

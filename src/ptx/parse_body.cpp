@@ -1,3 +1,5 @@
+#include <cukiln/error.hpp>
+
 #include <map>
 #include <ranges>
 
@@ -32,6 +34,12 @@ class LocationTracker {
     current_ = remember(location);
   }
 
+  static Location read_place(Lexer& lexer) {
+    return {.file = static_cast<std::uint32_t>(read_number(lexer, "a file's number")),
+            .line = static_cast<std::uint32_t>(read_number(lexer, "a line")),
+            .column = static_cast<std::uint32_t>(read_number(lexer, "a column"))};
+  }
+
   /// The location in force, as an index into the function's.
   Index current() {
     std::vector<Index> unused;
@@ -60,12 +68,6 @@ class LocationTracker {
     return {location.file, location.line, location.column};
   }
 
-  static Location read_place(Lexer& lexer) {
-    return {.file = static_cast<std::uint32_t>(read_number(lexer, "a file's number")),
-            .line = static_cast<std::uint32_t>(read_number(lexer, "a line")),
-            .column = static_cast<std::uint32_t>(read_number(lexer, "a column"))};
-  }
-
   Index remember(const Location& location) {
     const auto [entry, is_new] = known_.try_emplace(location, static_cast<Index>(seen_.size()));
     if (is_new) seen_.push_back({location});
@@ -87,11 +89,13 @@ class BodyParser {
   void parse() {
     const Token open = lexer_.take();
     function_.has_body = true;
+    function_.body_begin = open.position;
     open_scope(open);
     define_parameters();
     while (!scope_starts_.empty()) {
       if (lexer_.at(Token::Kind::end)) lexer_.fail(open, "the text ends before this '{' is closed");
-      parse_statement();
+      function_.body_end = lexer_.peek().position;
+      parser_.declarations.notes_defects() ? parse_or_keep_statement() : parse_statement();
     }
   }
 
@@ -106,6 +110,42 @@ class BodyParser {
     }
   }
 
+  void parse_or_keep_statement() {
+    const Lexer start = lexer_;
+    const std::size_t label_uses = label_uses_.size();
+    try {
+      parse_statement();
+    } catch (const BuildError&) {
+      if (start.at("{") || start.at("}")) throw;
+      parser_.declarations.note_defect();
+      lexer_ = start;
+      label_uses_.resize(label_uses);
+      keep_statement();
+    }
+  }
+
+  /// An instruction or a declaration ends with its semicolon; a directive, with its line at latest.
+  void keep_statement() {
+    const Token first = lexer_.peek();
+    const bool is_directive = first.kind == Token::Kind::dotted;
+    const bool ends_with_line = is_directive && !parser_.declarations.at_variable();
+    do {
+      if (lexer_.at("{")) {
+        lexer_.skip_balanced();
+      } else {
+        lexer_.take();
+      }
+    } while (!lexer_.at(";") && !lexer_.at("}") && !lexer_.at(Token::Kind::end) &&
+             (!ends_with_line || lexer_.peek().position.line == first.position.line));
+    if (is_directive) lexer_.accept(";");
+    const Operand text = keep_text(parser_, function_, lexer_.text_since(first));
+    if (!is_directive) lexer_.accept(";");
+    function_.append({.opcode = is_directive ? Opcode::directive : Opcode::unknown,
+                      .location = locations_.current(),
+                      .position = first.position},
+                     {&text, 1});
+  }
+
   void parse_statement() {
     const Token first = lexer_.peek();
     if (first.kind == Token::Kind::name) {
@@ -117,6 +157,8 @@ class BodyParser {
       parse_instruction(lexer_.expect(Token::Kind::name, "an instruction"), guard, first.position);
     } else if (lexer_.accept(".loc")) {
       locations_.parse(lexer_);
+    } else if (lexer_.accept(".loc_intermediate")) {
+      LocationTracker::read_place(lexer_);  // It is in a compiler's own language, and is dropped.
     } else if (lexer_.accept("{")) {
       open_scope(first);
       function_.append({.opcode = Opcode::open_scope, .position = first.position}, {});
@@ -139,6 +181,9 @@ class BodyParser {
 
   void parse_directive(const Token& first) {
     if (!lexer_.at(".pragma") && !lexer_.at(".target")) {
+      if (lexer_.at(Token::Kind::dotted) && parser_.module.version > newest_version) {
+        lexer_.fail(first, formatted("{} is not known here", in_quotes(first.text)));
+      }
       lexer_.fail_expecting("an instruction, a label or a declaration");
     }
     function_.texts.push_back(parser_.declarations.read_directive());
@@ -219,17 +264,30 @@ class BodyParser {
         label_uses_.end());
     parser_.names.close_scope();
     scope_starts_.pop_back();
-    if (scope_starts_.empty() && !label_uses_.empty()) {
-      const LabelUse& use = label_uses_.front();
+    if (!scope_starts_.empty()) return;
+    for (const LabelUse& use : label_uses_) miss_label(use);
+  }
+
+  void miss_label(const LabelUse& use) {
+    try {
       lexer_.source().fail(use.position, formatted("there is no label {}", in_quotes(use.name)));
+    } catch (const BuildError&) {
+      if (!parser_.declarations.notes_defects()) throw;
+      parser_.declarations.note_defect();
+      label_of(use) = static_cast<Index>(function_.labels.size());
+      function_.labels.push_back(use.name);
     }
+  }
+
+  Index& label_of(const LabelUse& use) {
+    return use.list == no_index ? function_.operands[use.place].index
+                                : function_.target_lists[use.list].targets[use.place];
   }
 
   bool resolve(const LabelUse& use) {
     const auto meaning = parser_.names.find_in_innermost(use.name);
     if (!meaning || meaning->kind != Operand::Kind::label) return false;
-    (use.list == no_index ? function_.operands[use.place].index
-                          : function_.target_lists[use.list].targets[use.place]) = meaning->index;
+    label_of(use) = meaning->index;
     return true;
   }
 

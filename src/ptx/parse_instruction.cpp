@@ -46,6 +46,21 @@ bool is_elaborate_fetch(const Instruction& instruction, Lexer lexer) {
 
 }  // namespace
 
+Operand keep_text(const Parser& parser, Function& function, std::string_view text) {
+  for (Lexer lexer({text, parser.module.file}); !lexer.at(Token::Kind::end);) {
+    const Token token = lexer.take();
+    const auto meaning = token.kind == Token::Kind::name && !lexer.at(Token::Kind::dotted)
+                             ? parser.names.find(token.text)
+                             : std::nullopt;
+    if (meaning &&
+        (meaning->kind == Operand::Kind::function || meaning->kind == Operand::Kind::global)) {
+      function.mentions.push_back({.kind = meaning->kind, .index = meaning->index});
+    }
+  }
+  function.texts.emplace_back(text);
+  return {.kind = Operand::Kind::text, .index = static_cast<Index>(function.texts.size() - 1)};
+}
+
 void InstructionParser::parse(const Token& opcode, Instruction instruction,
                               std::vector<LabelUse>& label_uses) {
   const Instruction bare = instruction;
@@ -102,9 +117,7 @@ void InstructionParser::keep_as_text(const Token& opcode, const Instruction& ins
     }
     lexer_.skip_balanced();
   }
-  const Operand text{.kind = Operand::Kind::text,
-                     .index = static_cast<Index>(function_.texts.size())};
-  function_.texts.emplace_back(lexer_.text_since(opcode));
+  const Operand text = keep_text(parser_, function_, lexer_.text_since(opcode));
   function_.append(instruction, {&text, 1});
   lexer_.take();
 }

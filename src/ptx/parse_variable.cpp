@@ -1,3 +1,5 @@
+#include <cukiln/error.hpp>
+
 #include <bit>
 #include <utility>
 
@@ -143,6 +145,24 @@ class InitializerParser {
   Variable& variable_;
 };
 
+void parse_initializer(Parser& parser, const Function* function, Variable& variable) {
+  Lexer& lexer = parser.lexer;
+  const Lexer start = lexer;
+  try {
+    InitializerParser(parser, function, variable).parse();
+  } catch (const BuildError&) {
+    if (function != nullptr || !parser.declarations.notes_defects()) throw;
+    parser.declarations.note_defect();
+    lexer = start;
+    do {
+      lexer.skip_balanced();
+    } while (!lexer.at(",") && !lexer.at(";"));
+    variable.initial_bytes.clear();
+    variable.relocations.clear();
+    variable.opaque_fields = lexer.text_since(start.peek());
+  }
+}
+
 void add_to_function(Parser& parser, Function& function, Variable variable) {
   const auto index = static_cast<Index>(function.variables.size());
   parser.names.define(variable.name, variable.position, {Operand::Kind::variable, index},
@@ -185,10 +205,14 @@ void parse_variables(Parser& parser, Linkage linkage, Function* function) {
   };
   Variable specifiers = parser.declarations.read_specifiers();
   specifiers.linkage = linkage;
+  if (function == nullptr) specifiers.defect = parser.declarations.take_defect();
   do {
     Variable variable = parser.declarations.read_declarator(specifiers);
     if (variable.count == 0 && parser.lexer.accept("=")) {
-      InitializerParser(parser, function, variable).parse();
+      parse_initializer(parser, function, variable);
+    }
+    if (function == nullptr) {
+      if (auto defect = parser.declarations.take_defect()) variable.defect = std::move(defect);
     }
     if (function == nullptr && variable.space == Space::reg) {
       parser.lexer.source().fail(variable.position, "registers are declared inside a function");

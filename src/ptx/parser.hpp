@@ -15,12 +15,13 @@
 namespace cukiln::ptx {
 
 struct Parser {
-  explicit Parser(Source source) : lexer(source), names(source) {}
+  Parser(Source source, DeclarationReader::Unknown unknown)
+      : lexer(source), declarations(lexer, unknown), names(source) {}
   Parser(const Parser&) = delete;
   Parser& operator=(const Parser&) = delete;
 
   Lexer lexer;
-  DeclarationReader declarations{lexer, DeclarationReader::Unknown::refuse};
+  DeclarationReader declarations;
   Names names;
   Module module;
 };
@@ -30,6 +31,9 @@ void parse_variables(Parser& parser, Linkage linkage, Function* function);
 
 /// Reads a body, from its opening brace, into a function that holds its signature.
 void parse_body(Parser& parser, Function& function);
+
+/// Keeps `text` in `function`, with a note of the module's names in it, and gives its operand.
+Operand keep_text(const Parser& parser, Function& function, std::string_view text);
 
 /// Reads the instructions of one function.
 class InstructionParser {

@@ -35,7 +35,9 @@ class VariablePrinter {
   }
 
   void print_head(const Variable& variable, Linkage linkage) {
-    text_ << linkage_prefix(linkage) << '.' << name(variable.space);
+    text_ << linkage_prefix(linkage) << variable.spelling;
+    if (!variable.spelling.empty()) return;
+    text_ << '.' << name(variable.space);
     if (variable.is_managed || !variable.attributes.empty()) {
       text_ << " .attribute(" << (variable.is_managed ? ".managed" : "")
             << (variable.is_managed && !variable.attributes.empty() ? ", " : "")
@@ -125,6 +127,7 @@ class FunctionPrinter {
   void print_signature() {
     text_ << '\n'
           << linkage_prefix(function_.linkage) << (function_.is_kernel ? ".entry " : ".func ");
+    text_ << function_.qualifiers;
     if (!function_.attributes.empty()) text_ << ".attribute(" << function_.attributes << ") ";
     if (function_.result_count > 0) {
       variables_.print_list(function_.results(), "");
@@ -276,6 +279,7 @@ std::size_t count_prototypes(const Module& module) {
   };
   const auto note_relocations = [&](const std::vector<Variable>& variables, std::size_t defined) {
     for (const Variable& variable : variables) {
+      if (variable.defect) count = module.functions.size();
       for (const Relocation& relocation : variable.relocations) {
         if (relocation.target.kind == Operand::Kind::function)
           note(relocation.target.index, defined);
@@ -286,7 +290,10 @@ std::size_t count_prototypes(const Module& module) {
   for (Index i = 0; i < module.functions.size(); ++i) {
     const Function& function = module.functions[i];
     if (!function.has_body) note(i, 0);
-    // An instruction that is kept as text may name any function.
+    for (const Operand& mention : function.mentions) {
+      if (mention.kind == Operand::Kind::function) note(mention.index, i + 1);
+    }
+    // Text that was built, and not parsed, may name any function.
     if (std::ranges::count(function.instructions, Opcode::unknown, &Instruction::opcode) > 0) {
       note(static_cast<Index>(module.functions.size() - 1), i + 1);
     }

@@ -26,7 +26,7 @@ void Source::fail(Position position, std::string_view message) const {
                    {.file = std::string(file),
                     .line = position.line,
                     .column = position.column,
-                    .source_line = std::string(line_of(text, position.line))});
+                    .source_line = std::string(quotes_line ? line_of(text, position.line) : "")});
 }
 
 std::string in_quotes(std::string_view text) {

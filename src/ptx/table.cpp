@@ -117,7 +117,8 @@ int version_needed(std::string_view target) {
       {"sm_90a", 80},  {"sm_100", 86},  {"sm_100a", 86}, {"sm_100f", 88}, {"sm_101", 86},
       {"sm_101a", 86}, {"sm_101f", 88}, {"sm_103", 88},  {"sm_103a", 88}, {"sm_103f", 88},
       {"sm_110", 90},  {"sm_110a", 90}, {"sm_110f", 90}, {"sm_120", 87},  {"sm_120a", 87},
-      {"sm_120f", 88}, {"sm_121", 88},  {"sm_121a", 88}, {"sm_121f", 88}};
+      {"sm_120f", 88}, {"sm_121", 88},  {"sm_121a", 88}, {"sm_121f", 88}, {"sm_107", 94},
+      {"sm_107a", 94}, {"sm_107f", 94}};
   const auto number = [](std::string_view name) { return name.substr(name.find('_') + 1); };
   for (const auto& [name, version] : versions) {
     if (number(name) == number(target)) return version;  // `compute_80` stands for `sm_80`.

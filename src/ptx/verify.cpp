@@ -1,5 +1,7 @@
 #include "ptx/verify.hpp"
 
+#include <cukiln/error.hpp>
+
 #include "ptx/match.hpp"
 #include "ptx/print.hpp"
 #include "ptx/source.hpp"
@@ -310,6 +312,30 @@ void verify_header(Source source, const Module& module) {
     source.fail(module.address_size_position, "32-bit addresses are no longer supported");
 }
 
+void verify_body(Source source, const Module& module, const Function& function) {
+  const Level level = level_of(module);
+  std::vector<const Form*> forms;
+  for (const Instruction& instruction : function.instructions) {
+    if (instruction.opcode <= Opcode::unknown) continue;
+    forms.clear();
+    for (const Form& form : forms_of(instruction.opcode)) {
+      if (form.accepts_types(instruction) && form.accepts_modifiers(instruction)) {
+        forms.push_back(&form);
+      }
+    }
+    verify_instruction(source, module, function, instruction, forms, level);
+  }
+}
+
+template <class Check>
+void find_defect(std::exception_ptr& defect, Check check) {
+  try {
+    if (!defect) check();
+  } catch (const BuildError&) {
+    defect = std::current_exception();
+  }
+}
+
 }  // namespace
 
 void verify_declarations(const Module& module, std::string_view text) {
@@ -329,19 +355,22 @@ Level verify_instruction(Source source, const Module& module, const Function& fu
 
 void verify(const Module& module, std::string_view text) {
   verify_declarations(module, text);
-  const Level level = level_of(module);
-  std::vector<const Form*> forms;
   for (const Function& function : module.functions) {
-    for (const Instruction& instruction : function.instructions) {
-      if (instruction.opcode <= Opcode::unknown) continue;
-      forms.clear();
-      for (const Form& form : forms_of(instruction.opcode)) {
-        if (form.accepts_types(instruction) && form.accepts_modifiers(instruction)) {
-          forms.push_back(&form);
-        }
-      }
-      verify_instruction({text, module.file}, module, function, instruction, forms, level);
-    }
+    verify_body({text, module.file}, module, function);
+  }
+}
+
+void verify_leniently(Module& module) {
+  const Source source{{}, module.file};
+  verify_header(source, module);
+  for (Variable& variable : module.variables) {
+    find_defect(variable.defect, [&] { verify_variables(source, {&variable, 1}, Site::module); });
+  }
+  for (Function& function : module.functions) {
+    find_defect(function.defect, [&] {
+      verify_signature_and_locals(source, module, function);
+      verify_body(source, module, function);
+    });
   }
 }
 

@@ -13,6 +13,10 @@ namespace cukiln::ptx {
 /// Throws BuildError, whose details quote the line if `text`, the module's source, is given.
 void verify(const Module& module, std::string_view text = {});
 
+/// Likewise, but only the header fails the module. Any other error becomes the `defect` of its
+/// function or variable.
+void verify_leniently(Module& module);
+
 /// All that `verify` checks but the instructions: the header, the variables and the parameters.
 void verify_declarations(const Module& module, std::string_view text = {});
 

@@ -3,6 +3,7 @@
 #include <cukiln/error.hpp>
 #include <cukiln/source_code.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -130,11 +131,12 @@ class Binding {
   }
 
   /// PTX and cubins show no more of a handle than its 8 bytes.
-  const void* bind_handle(std::string_view spelling) const {
+  const void* bind_handle(std::initializer_list<std::string_view> spellings) const {
     const std::string& declared = parameter_.spelling;
     const bool is_vague = declared.starts_with('.') || declared.starts_with("a struct of") ||
                           parameter_.type.kind == TypeKind::unknown;
-    const bool suits = declared == spelling || (is_vague && !is_floating(parameter_.type.kind));
+    const bool suits = std::ranges::count(spellings, declared) != 0 ||
+                       (is_vague && !is_floating(parameter_.type.kind));
     if (parameter_.type.size != sizeof(std::uint64_t) || !suits) refuse();
     return argument_.data;
   }
@@ -148,12 +150,15 @@ class Binding {
       return convert(scratch);
 
     // PTX shows a __half, like any struct, as bytes.
-    const bool is_half = is_floating(given.kind) && given.size == 2;
+    const bool is_half =
+        is_floating(given.kind) && given.size == 2 && wanted.kind == TypeKind::record;
     const bool is_opaque = given.kind == TypeKind::unknown || wanted.kind == TypeKind::unknown;
     const bool may_match = is_opaque || is_half || (is_aggregate(given) && is_aggregate(wanted));
     if (!may_match) refuse();
-    const bool is_aligned_alike =
-        given.alignment == wanted.alignment || given.alignment == 0 || wanted.alignment == 0;
+    // A struct's alignment hints at its layout. That of a vector or a complex number is known.
+    const bool is_aligned_alike = given.alignment == wanted.alignment || given.alignment == 0 ||
+                                  wanted.alignment == 0 ||
+                                  (given.components > 1 && wanted.components > 1);
     if (given.size != wanted.size || (!is_opaque && !is_aligned_alike)) {
       refuse(formatted(": {} bytes aligned to {} here, and {} aligned to {} there", given.size,
                        given.alignment, wanted.size, wanted.alignment));
@@ -219,8 +224,10 @@ class Binding {
 const void* bind_argument(const Signature& kernel, std::size_t index, const Argument& argument,
                           std::uint64_t& scratch) {
   const Binding binding(kernel, index, argument);
-  if (argument.form == Form::progress) return binding.bind_handle("cukiln::Progress");
-  if (argument.form == Form::texture) return binding.bind_handle("unsigned long long");
+  if (argument.form == Form::progress) return binding.bind_handle({"cukiln::Progress"});
+  if (argument.form == Form::texture) {
+    return binding.bind_handle({"unsigned long long", "unsigned long"});
+  }
   return argument.form == Form::value ? binding.bind_value(scratch) : binding.bind_pointer();
 }
 

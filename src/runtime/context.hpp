@@ -12,6 +12,7 @@
 #include "runtime/pool.hpp"
 #include "runtime/staging.hpp"
 #include "runtime/streams.hpp"
+#include "support/handle.hpp"
 
 namespace cukiln::runtime {
 
@@ -81,15 +82,6 @@ Event record_event(Context& context, const Queue& queue);
 /// state of cukiln's with another Device.
 Device open_device(const driver::Table& table, int index, const DeviceOptions& options);
 
-/// A handle's state. Throws ArgumentError if the handle was moved from, or is no stream.
-template <class Handle>
-auto& state_of(const Handle& handle) {
-  const auto& state = detail::Access::state(handle);
-  if (!state) [[unlikely]] {
-    throw ArgumentError(std::string(detail::host_type_name<Handle>()) +
-                        " is empty, or was moved from");
-  }
-  return *state;
-}
+using cukiln::state_of;
 
 }  // namespace cukiln::runtime

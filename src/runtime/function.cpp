@@ -1,6 +1,7 @@
 #include "runtime/function.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "runtime/recording.hpp"
 #include "support/format.hpp"
@@ -23,29 +24,20 @@ Function::Function(LoadedModule& owner, const Signature& declared)
     : module(owner),
       context(owner.context),
       signature(declared),
-      native(find_native()),
+      native(owner.native_function(declared)),
       resources{.registers = attribute(FunctionAttribute::registers),
                 .shared_bytes = Size(attribute(FunctionAttribute::shared_bytes)),
                 .local_bytes = Size(attribute(FunctionAttribute::local_bytes)),
                 .max_threads_per_block = attribute(FunctionAttribute::max_threads_per_block)},
       required_cluster(read_required_cluster()),
+      grid_unit(std::max(declared.grid_cluster[0], 1U), std::max(declared.grid_cluster[1], 1U),
+                std::max(declared.grid_cluster[2], 1U)),
       plain_block(declared.required_block[0] == 0 && required_cluster == Dim3()
                       ? resources.max_threads_per_block
                       : 0),
       accepted(declared.parameters.size()),
       number_(context.register_kernel(declared.name)),
       allowed_shared_bytes_(attribute(FunctionAttribute::max_dynamic_shared_bytes)) {}
-
-// Asking for a function also loads its code, so a launch never waits for lazy loading.
-driver::Function Function::find_native() const {
-  if (module.borrowed_function != nullptr) return module.borrowed_function;
-  const Context::Current current(context);
-  driver::Function function = nullptr;
-  const Status status =
-      context.table.module_function(&function, module.native(), signature.symbol.c_str());
-  if (status != Status::success) context.fail(status, "load the kernel " + signature.name);
-  return function;
-}
 
 int Function::attribute(FunctionAttribute which) const {
   const Context::Current current(context);
@@ -69,13 +61,17 @@ void Function::raise_shared_limit(std::size_t bytes) {
         signature.name, resources.shared_bytes, bytes, resources.shared_bytes + bytes,
         context.info.name, limit));
   }
-  const std::lock_guard lock(mutex_);
-  if (bytes <= allowed_shared_bytes_) return;
-  const Context::Current current(context);
-  context.check(context.table.function_set_attribute(
-                    native, FunctionAttribute::max_dynamic_shared_bytes, static_cast<int>(bytes)),
-                "raise a kernel's limit on shared memory");
-  allowed_shared_bytes_.store(bytes, std::memory_order_release);
+  // Other objects may stand for the same native function, and rely on its limit never falling.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  const std::size_t allowed = attribute(FunctionAttribute::max_dynamic_shared_bytes);
+  if (bytes > allowed) {
+    const Context::Current current(context);
+    context.check(context.table.function_set_attribute(
+                      native, FunctionAttribute::max_dynamic_shared_bytes, static_cast<int>(bytes)),
+                  "raise a kernel's limit on shared memory");
+  }
+  allowed_shared_bytes_.store(std::max(bytes, allowed), std::memory_order_release);
 }
 
 std::size_t Function::resident_blocks(std::size_t threads, std::size_t shared_bytes) {

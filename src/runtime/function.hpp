@@ -3,7 +3,6 @@
 #include <cukiln/kernel.hpp>
 
 #include <atomic>
-#include <mutex>
 
 #include "runtime/binding.hpp"
 #include "runtime/context.hpp"
@@ -21,6 +20,7 @@ class Function {
   const driver::Function native;
   const KernelResources resources;
   const Dim3 required_cluster;  ///< From `__cluster_dims__`; ones if there is none.
+  const Dim3 grid_unit;  ///< The blocks that a grid counts as one: a cluster's, or else ones.
 
   /// The most threads of a block in one dimension that need no further check.
   const std::size_t plain_block;
@@ -41,7 +41,6 @@ class Function {
   unsigned best_block_size(std::size_t shared_bytes);
 
  private:
-  driver::Function find_native() const;
   int attribute(driver::FunctionAttribute which) const;
   Dim3 read_required_cluster() const;
   void raise_shared_limit(std::size_t bytes);
@@ -52,7 +51,6 @@ class Function {
   [[noreturn]] void fail_launch(Status status) const;
 
   const unsigned number_;
-  std::mutex mutex_;
   std::atomic<std::size_t> allowed_shared_bytes_;
   std::atomic<std::uint64_t> last_best_block_ = 0;  // The shared bytes, above 16 bits of size.
 };

@@ -92,9 +92,11 @@ LaunchConfig Kernel::config_for(const Cover& cover) const {
     if (threads <= each) return threads == 0 ? 0 : cluster;
     return ((threads - 1) / (each * cluster) + 1) * cluster;
   };
-  const Dim3 &threads = cover.threads_, &cluster = function.required_cluster;
-  return {.grid = {blocks(threads.x, block.x, cluster.x), blocks(threads.y, block.y, cluster.y),
-                   blocks(threads.z, block.z, cluster.z)},
+  const Dim3 &threads = cover.threads_, &unit = function.grid_unit;
+  const Dim3& cluster = function.signature.grid_cluster[0] != 0 ? unit : function.required_cluster;
+  return {.grid = {blocks(threads.x, block.x, cluster.x) / unit.x,
+                   blocks(threads.y, block.y, cluster.y) / unit.y,
+                   blocks(threads.z, block.z, cluster.z) / unit.z},
           .block = block,
           .shared_bytes = cover.shared_bytes_,
           .stream = cover.stream_};

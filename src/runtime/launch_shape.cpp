@@ -68,6 +68,11 @@ template <class... Args>
                multiplied(block), needs.max_threads_per_block);
 }
 
+Dim3 blocks_of(const Function& function, const LaunchConfig& config) {
+  const Dim3 &grid = config.grid, &unit = function.grid_unit;
+  return {grid.x * unit.x, grid.y * unit.y, grid.z * unit.z};
+}
+
 void check_cluster(const Function& function, const LaunchConfig& config) {
   const Dim3 cluster = config.cluster.value_or(function.required_cluster);
   const DeviceInfo& device = function.context.info;
@@ -85,7 +90,7 @@ void check_cluster(const Function& function, const LaunchConfig& config) {
     refuse_shape(function, "the cluster has {} blocks, but must have 1 to {}", shown(cluster),
                  largest);
   }
-  const Dim3& grid = config.grid;
+  const Dim3 grid = blocks_of(function, config);
   if (grid.x % cluster.x != 0 || grid.y % cluster.y != 0 || grid.z % cluster.z != 0) {
     refuse_shape(function, "the grid, {}, is no multiple of the cluster, {}", shown(grid),
                  shown(cluster));
@@ -97,11 +102,12 @@ void check_cooperative(Function& function, const LaunchConfig& config) {
   if (!device.has_cooperative_launch)
     refuse_shape(function, "{} has no cooperative launch", device.name);
   const std::size_t resident = function.resident_blocks(volume(config.block), config.shared_bytes);
-  if (volume(config.grid) <= resident) return;
+  const Dim3 blocks = blocks_of(function, config);
+  if (volume(blocks) <= resident) return;
   refuse_shape(function,
                "a cooperative grid must be resident at once, but it has {} blocks, and {} "
                "multiprocessors x {} such blocks = {}",
-               multiplied(config.grid), device.multiprocessors, resident / device.multiprocessors,
+               multiplied(blocks), device.multiprocessors, resident / device.multiprocessors,
                resident);
 }
 
@@ -125,6 +131,10 @@ bool check_any_shape(Function& function, const LaunchConfig& config) {
   }
   if (!is_within(config.grid, device.max_grid)) [[unlikely]] {
     refuse_sides(function, "grid", config.grid, device.max_grid);
+  }
+  if (const Dim3 blocks = blocks_of(function, config); !is_within(blocks, device.max_grid))
+      [[unlikely]] {
+    refuse_sides(function, "grid, counted in blocks,", blocks, device.max_grid);
   }
   function.allow_shared_bytes(config.shared_bytes);
   if (config.cluster || function.required_cluster != Dim3()) check_cluster(function, config);

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "driver/linking.hpp"
+#include "image/places.hpp"
 #include "image/program.hpp"
 #include "jit/toolkit.hpp"
 #include "runtime/context.hpp"
@@ -115,24 +116,34 @@ void LoadedModule::link_and_load_ptx() {
     if (status == Status::success) return;
     if (!blames_code(status)) context.fail(status, "load " + image::input_names(program));
     const std::string log = linking.error_log();
-    ErrorDetails details{.status = static_cast<int>(status), .log = log};
-    for (const image::SharedUnit& unit : program.units) {
-      if (!log.starts_with(unit->name + ':')) continue;
-      const std::string_view place = std::string_view(log).substr(unit->name.size() + 1);
-      details.file = unit->name;
-      details.line = leading_number(place);
-      details.column = leading_number(place.substr(place.find(':') + 1));
-      details.source_line = line_of(unit->ptx, details.line);
-    }
-    throw BuildError(log.empty() ? describe(context.table, status) : std::string(trimmed(log)),
-                     details);
+    throw code_error(status, log.empty() ? describe(context.table, status) : log);
   };
   for (const image::SharedUnit& unit : program.units) {
-    check(linking.add(driver::JitInput::ptx, unit->ptx, unit->name));
+    check(linking.add(driver::JitInput::ptx, unit->ptx, unit->ptx_name()));
   }
   std::string_view linked;
   check(linking.complete(linked));
   check(context.table.module_load(&native_, linked.data(), 0, nullptr, nullptr));
+}
+
+BuildError LoadedModule::code_error(Status status, const std::string& log) const {
+  return image::with_users_places(
+      BuildError(std::string(trimmed(log)), {.status = static_cast<int>(status), .log = log}),
+      program_of(image).units);
+}
+
+driver::Function LoadedModule::native_function(const Signature& signature) const {
+  if (borrowed_function != nullptr) return borrowed_function;
+  const Context::Current current(context);
+  const char* symbol = signature.symbol.c_str();
+  driver::Function function = nullptr;
+  const Status status = context.table.module_function(&function, native_, symbol);
+  if (status == Status::success) return function;
+  const auto explain = context.table.extension.kernel_refusal;
+  if (const char* log = explain && blames_code(status) ? explain(native_, symbol) : nullptr) {
+    throw code_error(status, log);
+  }
+  context.fail(status, "load the kernel " + signature.name);
 }
 
 Function& LoadedModule::function(const Signature& signature) {

@@ -29,6 +29,10 @@ class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
 
   driver::Module native() const { return native_; }
 
+  /// Asking for a function also loads its code, so a launch never waits for lazy loading. Throws
+  /// BuildError if the device cannot run that kernel.
+  driver::Function native_function(const Signature& signature) const;
+
   /// One of the image's kernels. It lives as long as the module.
   Function& function(const Signature& signature);
 
@@ -40,6 +44,7 @@ class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
  private:
   void load_machine_code();
   void link_and_load_ptx();
+  BuildError code_error(driver::Status status, const std::string& log) const;
 
   driver::Module native_ = nullptr;
   std::mutex mutex_;

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -47,6 +48,53 @@ bool write_all(const FileDescriptor& file, std::string_view bytes) {
   }
   return true;
 }
+
+/// Reads a regular file or a pipe, in steps.
+class FileReader {
+ public:
+  FileReader(const FileDescriptor& file, const std::string& path) : file_(file), path_(path) {
+    using enum FileStatus::Kind;
+    const auto status = file_status(file);
+    if (!status) fail_on_file("read", path, last_system_error());
+    if (status->kind == folder) fail_on_file("read", path, "it is a folder");
+    if (status->kind == other) fail_on_file("read", path, "it is a device, not a file");
+    if (status->kind == pipe) fcntl(file.number(), F_SETFL, 0);
+    if (status->kind == regular) size_ = status->size;
+  }
+
+  std::optional<std::uint64_t> size() const { return size_; }
+
+  /// Reads to the end, or until it has more than `count` bytes, and gives all that it has.
+  std::string_view read_beyond(std::size_t count) {
+    while (!is_at_end_ && filled_ <= count) {
+      if (filled_ == bytes_.size()) {
+        const std::size_t expected = size_ && *size_ >= filled_ ? *size_ : 2 * filled_;
+        bytes_.resize(std::min(expected, count) + 1);
+      }
+      const ssize_t got = read(file_.number(), bytes_.data() + filled_, bytes_.size() - filled_);
+      if (got < 0 && errno != EINTR) fail_on_file("read", path_, last_system_error());
+      if (got > 0) filled_ += got;
+      is_at_end_ = got == 0;
+    }
+    return {bytes_.data(), filled_};
+  }
+
+  std::string read_all(std::size_t limit) && {
+    if (size_ > limit || read_beyond(limit).size() > limit) {
+      fail_on_file("read", path_, formatted("it is larger than the limit of {} MiB", limit >> 20));
+    }
+    bytes_.resize(filled_);
+    return std::move(bytes_);
+  }
+
+ private:
+  const FileDescriptor& file_;
+  const std::string& path_;
+  std::optional<std::uint64_t> size_;
+  std::string bytes_;
+  std::size_t filled_ = 0;
+  bool is_at_end_ = false;
+};
 
 }  // namespace
 
@@ -101,6 +149,12 @@ std::string path_within(std::string_view folder, std::string_view name) {
   return path += name;
 }
 
+bool has_ending(std::string_view path, std::string_view ending) {
+  const auto lowered = [](unsigned char c) { return std::tolower(c); };
+  return path.size() >= ending.size() &&
+         std::ranges::equal(path.substr(path.size() - ending.size()), ending, {}, lowered, lowered);
+}
+
 FileDescriptor open_for_reading(const std::string& path) {
   // Without O_NONBLOCK, opening a named pipe waits for a writer that may never come.
   return FileDescriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
@@ -111,27 +165,17 @@ std::string read_file(const std::string& path, std::size_t limit) {
 }
 
 std::string read_file(const FileDescriptor& file, const std::string& path, std::size_t limit) {
-  using enum FileStatus::Kind;
-  const auto status = file_status(file);
-  if (!status) fail_on_file("read", path, last_system_error());
-  if (status->kind == folder) fail_on_file("read", path, "it is a folder");
-  if (status->kind == other) fail_on_file("read", path, "it is a device, not a file");
-  if (status->kind == pipe) fcntl(file.number(), F_SETFL, 0);
+  return FileReader(file, path).read_all(limit);
+}
 
-  std::string bytes;
-  std::size_t size = 0;
-  for (std::size_t expected = status->size;; expected = size) {
-    if (expected > limit) {
-      fail_on_file("read", path, formatted("it is larger than the limit of {} MiB", limit >> 20));
-    }
-    if (size == bytes.size()) bytes.resize(std::min(expected + size, limit) + 1);
-    const ssize_t count = read(file.number(), bytes.data() + size, bytes.size() - size);
-    if (count == 0) break;
-    if (count < 0 && errno != EINTR) fail_on_file("read", path, last_system_error());
-    if (count > 0) size += count;
-  }
-  bytes.resize(size);
-  return bytes;
+std::string read_checked_file(const std::string& path, const HeadCheck& check) {
+  constexpr std::size_t head_size = 64 << 10;
+  const FileDescriptor file = open_for_reading(path);
+  FileReader reader(file, path);
+  const std::string_view head = reader.read_beyond(head_size);
+  const std::size_t limit =
+      head.size() > head_size ? check(head.substr(0, head_size), reader.size()) : max_file_size;
+  return std::move(reader).read_all(limit);
 }
 
 void write_file(const std::string& path, std::string_view bytes, unsigned permissions) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -54,12 +55,23 @@ std::string_view folder_of(std::string_view path);
 /// `name` within `folder`, unless `name` is absolute or `folder` empty.
 std::string path_within(std::string_view folder, std::string_view name);
 
+/// Whether `path` ends in `ending`, such as `.ptx`, in any letter case.
+bool has_ending(std::string_view path, std::string_view ending);
+
 FileDescriptor open_for_reading(const std::string& path);
 
 /// Reads a regular file or a pipe. Throws InputError.
 std::string read_file(const std::string& path, std::size_t limit = max_file_size);
 std::string read_file(const FileDescriptor& file, const std::string& path,
                       std::size_t limit = max_file_size);
+
+/// Sees the first bytes of a long file, and its size unless it is a pipe. It throws to refuse the
+/// file, or gives the limit on its size.
+using HeadCheck =
+    std::function<std::size_t(std::string_view head, std::optional<std::uint64_t> size)>;
+
+/// Likewise, but a file longer than its head is read on only if `check` lets it be.
+std::string read_checked_file(const std::string& path, const HeadCheck& check);
 
 /// Replaces `path` in one step: readers, and a writer that fails, leave old or new but no part.
 /// Throws InputError.

@@ -90,5 +90,26 @@ TEST_F(Command, AFullDiskIsAnError) {
   EXPECT_TRUE(ends_with(cukiln("devices >/dev/full"), 1, {"No space"}));
 }
 
+TEST_F(Command, BuildTakesAnEndingInAnyLetterCase) {
+  EXPECT_TRUE(ends_with(cukiln("build main.cu f.cu --target sm_80 -o K.CUBIN"), 0));
+  EXPECT_TRUE(read_file(scratch / "K.CUBIN").starts_with("\177ELF"));
+  EXPECT_TRUE(ends_with(cukiln("build f.cu --target sm_80 -o F.O"), 2, {"--relocatable"}));
+}
+
+TEST_F(Command, BuildWritesAKernelThatCannotRunOnlyToAnImage) {
+  scratch.write("two.cu", "#include \"main.cu\"\n__global__ void whole() {}");
+  EXPECT_TRUE(
+      ends_with(cukiln("build two.cu --target sm_80 -o a.ckimage"), 0, {"warning", "f(int)"}));
+  EXPECT_TRUE(
+      ends_with(cukiln("build two.cu --target sm_80 -o a.cubin"), 1, {"f(int)", "kernel k"}));
+}
+
+TEST_F(Command, NamesAVendorsLibraryThatCrashesAndTheInputs) {
+  std::filesystem::create_symlink(sibling_program("libfake_driver.so"), scratch / "libcuda.so.1");
+  const ScopedVariable path("LD_LIBRARY_PATH", scratch.path()), crash("FAKE_CRASH", "1");
+  EXPECT_TRUE(ends_with(cukiln("build main.cu f.cu --target sm_80 -o a.cubin"), 1,
+                        {"libcuda.so.1 crashed", "main.cu, f.cu"}));
+}
+
 }  // namespace
 }  // namespace cukiln::test

@@ -136,5 +136,47 @@ TEST_P(Run, WrongSyntaxIsNamedBeforeAnythingIsBuilt) {
   EXPECT_TRUE(ends_with(run("absent", "1", "--grid 1 --block 1 --save 0=a"), 2, {"no buffer"}));
 }
 
+TEST_P(Run, ChecksVectorsAndComplexNumbersByTheirParts) {
+  scratch.write("k.cu", R"(template <class T> struct complex { T re, im; };
+    __global__ void k(float* out, float2 v, complex<float> z, const complex<float>* in) {
+      *out = v.x + v.y + z.re + z.im + in->re + in->im;
+    })");
+  scratch.write("zeros.bin", std::string(8, '\0'));
+  EXPECT_EQ(values("k", "out:f32x1 f32:1,2 f32:3,4 in:f32=5,6"), json({21}));
+  EXPECT_EQ(values("k", "out:f32x1 f32:1,2 f32:3,4 in:u8=@zeros.bin"), json({10}));
+  EXPECT_TRUE(ends_with(run("k", "out:f32x1 i32:1,2 f32:3,4 null"), 2, {"float2", "2 of f32"}));
+  EXPECT_TRUE(ends_with(run("k", "out:f32x1 f32:1,2 f64:3 null"), 2, {"complex<float>"}));
+  for (const std::string buffer : {"in:f64=1,2", "in:i32=1,2", "in:u8x8=1"}) {
+    EXPECT_TRUE(ends_with(run("k", "out:f32x1 f32:1,2 f32:3,4 " + buffer), 2, {"complex<float>"}));
+  }
+}
+
+TEST_P(Run, SavesOverNoInputButAnInoutBuffersOwn) {
+  const std::string shape = "--grid 1 --block 1 --save ";
+  ASSERT_TRUE(ends_with(run("saxpy", "1 in:f32=2 out:f32x1 1", shape + "2=X.NPY"), 0));
+  const std::string saved = read_file(scratch / "X.NPY");
+  EXPECT_TRUE(cli::is_npy(saved));
+  for (const std::string file : {"./k.cu", "X.NPY"}) {
+    EXPECT_TRUE(ends_with(run("saxpy", "1 in:X.NPY out:f32x1 1", shape + "2=" + file), 2,
+                          {file, "is an input"}));
+  }
+  EXPECT_EQ(read_file(scratch / "k.cu"), kernels);
+  EXPECT_TRUE(ends_with(run("saxpy", "1 in:f32=5 inout:X.NPY 1", shape + "2=X.NPY"), 0));
+  EXPECT_EQ(values("keep<float>", "inout:X.NPY"), json({7}));
+  EXPECT_TRUE(ends_with(run("keep<float>", "in:f32=@X.NPY"), 2, {"header", "write in:X.NPY"}));
+}
+
+TEST_P(Run, RefusesAHugeDataFileBeforeReadingIt) {
+  const cli::Array one{type_of<float>, {1}, std::string(4, '\0')};
+  for (const auto& [name, head] : {std::pair{"raw.bin", std::string()},
+                                   {"junk.npy", "junk"},
+                                   {"one.npy", cli::write_npy(one)}}) {
+    std::filesystem::resize_file(scratch.write(name, head), std::uintmax_t{1} << 40);
+  }
+  EXPECT_TRUE(ends_with(run("keep<float>", "in:f32x4=@raw.bin"), 2, {"the count is 4"}));
+  EXPECT_TRUE(ends_with(run("keep<float>", "in:junk.npy"), 1, {"not a NumPy file"}));
+  EXPECT_TRUE(ends_with(run("keep<float>", "in:one.npy"), 1, {"needs 4 bytes"}));
+}
+
 }  // namespace
 }  // namespace cukiln::test

@@ -3,9 +3,13 @@
 
 #include <gmock/gmock.h>
 
+#include <filesystem>
+
+#include "image/elf.hpp"
 #include "support/bytes.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/scratch.hpp"
 
 namespace cukiln {
 namespace {
@@ -115,6 +119,55 @@ TEST(Readers, CodeForAnotherTargetNamesBothSides) {
   const Input cubin = Input::file("image/data/sample.cubin");
   EXPECT_ERROR(BuildError, build(cubin, Target("sm_80")), "sample.cubin", "sm_90", "sm_80");
   EXPECT_ERROR(BuildError, build(cubin, Target("cpu")), "sample.cubin", "machine code", "PTX");
+}
+
+TEST(Readers, RefuseWhatALinkerWouldFollowOutOfACubin) {
+  const std::string whole = binary("sample.cubin"), name = "bad.cubin";
+  const image::Elf cubin(Bytes(whole, name));
+  const auto content_of = [&](const char* section) {
+    return cubin.find(section)->header.sh_offset;
+  };
+  const auto header_of = [&](const char* section) {
+    return cubin.header().e_shoff + sizeof(Elf64_Shdr) * (cubin.find(section) - &cubin.section(0));
+  };
+  // The highest byte of each field becomes 0x7F.
+  const std::vector<std::pair<std::size_t, std::string>> fields{
+      {header_of(".text.plain") + offsetof(Elf64_Shdr, sh_addralign) + 3, "alignment"},
+      {header_of(".text.plain") + offsetof(Elf64_Shdr, sh_info) + 2, "symbol"},
+      {header_of(".nv.info.plain") + offsetof(Elf64_Shdr, sh_info) + 3, "no section"},
+      {header_of(".nv.info.plain") + offsetof(Elf64_Shdr, sh_type) + 3, "type"},
+      {content_of(".nv.info"), "format"},
+      {content_of(".nv.info") + 7, "symbol"},
+      {content_of(".nv.callgraph") + 11, "symbol"},
+      {content_of(".nv.callgraph") + 15, "symbol"},
+      {content_of(".nv.prototype") + 3, "symbol"},
+      {content_of(".nv.prototype") + 7, "prototype"},
+      {content_of(".rela.debug_frame") + 7, "relocation"},
+      {content_of(".rela.debug_frame") + 11, "relocation"},
+      {content_of(".rela.debug_frame") + 15, "symbol"}};
+  for (const auto& [offset, word] : fields) {
+    std::string bytes = whole;
+    bytes[offset] = 0x7F;
+    EXPECT_ERROR(InputError, inspect_bytes(bytes, name), "bad.cubin is truncated or damaged", word);
+  }
+}
+
+TEST(Readers, TakeAnEndingInAnyLetterCase) {
+  EXPECT_ERROR(InputError, inspect_bytes("int x;", "K.PTX"), "K.PTX is not PTX");
+  EXPECT_ERROR(InputError, inspect_bytes("garbled", "K.Cubin"), "K.Cubin is not a cubin");
+}
+
+TEST(Readers, RefuseAHugeFileByItsHead) {
+  const test::Scratch scratch;
+  const auto huge = [&](const std::string& name, const std::string& head) {
+    std::filesystem::resize_file(scratch.write(name, head), std::uintmax_t{1} << 40);
+    return scratch / name;
+  };
+  EXPECT_ERROR(InputError, inspect(Input::file(huge("a.bin", "PK\x03\x04"))), "zip");
+  EXPECT_ERROR(InputError, inspect(Input::file(huge("a.cubin", "junk"))), "not a cubin");
+  EXPECT_ERROR(InputError, inspect(Input::file(huge("weights", "\1\2\3\4\0\5"s))), "binary");
+  EXPECT_ERROR(InputError, inspect(Input::file(huge("notes", "text"))), "256 MiB");
+  EXPECT_ERROR(InputError, Image::load(huge("a.ckimage", "junk")), "not a saved cukiln image");
 }
 
 }  // namespace

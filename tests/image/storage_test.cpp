@@ -8,6 +8,7 @@ namespace cukiln {
 namespace {
 
 constexpr const char* first_version = "image/data/version1.ckimage";
+constexpr const char* second_version = "image/data/version2.ckimage";
 
 TEST(SavedImage, OfTheFirstVersionOpensWhole) {
   const Image image = Image::load(first_version);
@@ -25,7 +26,19 @@ TEST(SavedImage, OfTheFirstVersionOpensWhole) {
 }
 
 TEST(SavedImage, IsWrittenAsTheCurrentVersionsSampleWas) {
-  EXPECT_EQ(as_text(Image::load(first_version).bytes()), read_file(first_version));
+  EXPECT_EQ(as_text(Image::load(second_version).bytes()), read_file(second_version));
+}
+
+TEST(SavedImage, OfTheSecondVersionKeepsItsRefusalsAndClusters) {
+  const Image image = Image::load(second_version);
+  EXPECT_ERROR(BuildError, image.kernel("refused"), "absent", "version2.ptx:6");
+  EXPECT_EQ(image.kernel("clustered").grid_cluster, (std::array{2U, 1U, 1U}));
+}
+
+TEST(SavedImage, OfTheFirstVersionGainsWhatItsCodeTells) {
+  const Signature kernel = Image::load("image/data/version1_sm_90.ckimage").kernel("clustered");
+  EXPECT_EQ(kernel.grid_cluster, (std::array{2U, 1U, 1U}));
+  EXPECT_EQ(kernel.shared_bytes, 256U);
 }
 
 TEST(SavedImage, RefusesAChangeToAnyByte) {

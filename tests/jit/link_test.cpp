@@ -1,3 +1,7 @@
+#include <cukiln/log.hpp>
+
+#include <atomic>
+
 #include "jit/answer.hpp"
 #include "support/bytes.hpp"
 #include "support/text.hpp"
@@ -136,6 +140,45 @@ TEST_P(Linking, ABackgroundBuildGivesItsImageOrItsError) {
   EXPECT_EQ(answer_of(device(), device().load(good.get()).kernel()), 42);
   EXPECT_TRUE(good.is_done());
   EXPECT_ERROR(BuildError, bad.get(), "triple(int)");
+}
+
+TEST(BackgroundBuilds, AreWaitedForWhenTheProcessEnds) {
+  in_new_process([] {
+    static std::atomic<bool> has_linked = false;
+    set_log_hook([](LogLevel, std::string_view message) {
+      if (message.starts_with("linking")) has_linked = true;
+    });
+    static const BackgroundBuild running({caller(), triple()}, Target("sm_80"), {.cache = false});
+    // This runs before the destructor of `running`, as those of a compiler's statics do.
+    std::atexit([] {
+      if (!has_linked) std::_Exit(1);
+    });
+  });
+}
+
+TEST(Handles, ThatWereMovedFromSaySo) {
+  const auto emptied = [](auto handle) {
+    const auto taker = std::move(handle);
+    return handle;  // NOLINT(bugprone-use-after-move,clang-analyzer-cplusplus.Move)
+  };
+  const Input input = Input::ptx(answer_ptx());
+  const Target cpu("cpu");
+  const Image image = build(input, cpu);
+  EXPECT_ERROR(ArgumentError, emptied(input).name(), "Input", "moved from");
+  EXPECT_ERROR(ArgumentError, emptied(input).with({}), "moved from");
+  EXPECT_ERROR(ArgumentError, build(emptied(input), cpu), "moved from");
+  EXPECT_ERROR(ArgumentError, Linker(cpu).add(emptied(input)), "moved from");
+  EXPECT_ERROR(ArgumentError, emptied(Linker(cpu).add(input)).complete(), "at least one input");
+  EXPECT_ERROR(ArgumentError, emptied(BackgroundBuild({input}, cpu)).get(), "moved from");
+  EXPECT_ERROR(ArgumentError, emptied(Device::cpu().load(image)).kernel(), "moved from");
+  const Image empty = emptied(image);
+  for (const std::function<void()>& use : std::vector<std::function<void()>>{
+           [&] { empty.target(); }, [&] { empty.is_relocatable(); }, [&] { empty.cubin(); },
+           [&] { empty.ptx(); }, [&] { empty.kernels(); }, [&] { empty.kernel(); },
+           [&] { empty.bytes(); }, [&] { Input::image(empty); },
+           [&] { Device::cpu().load(empty); }}) {
+    EXPECT_ERROR(ArgumentError, use(), "Image", "moved from");
+  }
 }
 
 }  // namespace

@@ -22,6 +22,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   } catch (const cukiln::BuildError&) {  // NOLINT(bugprone-empty-catch): the parser has its turn.
   }
   try {
+    module = ptx::parse_leniently(text, "a.ptx");
+    ptx::verify_leniently(module);
+    ptx::print(module);
     module = ptx::parse(text, "a.ptx");
     ptx::verify(module, text);
   } catch (const cukiln::BuildError&) {

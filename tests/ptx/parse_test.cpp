@@ -182,5 +182,60 @@ TEST(Parse, EscapesUnprintableTextInAMessage) {
   EXPECT_THAT(problem_with(module_text("\x1b[2J")), HasSubstr("'\\x1b'"));
 }
 
+constexpr const char* newer_module = R"(.version 9.9
+.target sm_135f
+.address_size 64
+.file 1 "a.py"
+.novel_section { .entry_list 1, 2 }
+.func helper();
+.global .novel .b256 wide;
+.global .u64 table[2] = {novel(helper), 0};
+.entry known() .language "cuda c++" .minperctamemory 64 {
+  .loc 1 2 3
+  .loc_intermediate 1 7 1
+  ret;
+}
+.entry attribute(.param .novel .u32 n) .novel_bound 4 { ret; }
+.entry statements() {
+  .reg .b32 a;
+  mov.u32 a, %novel;
+  .novel_hint 1 2
+  add.u32 a, a, <wide>;
+  bra nowhere;
+}
+.nv_intermediate_source_section { .code_block {
+.source_begin
+an " odd { text
+.source_end
+} }
+)";
+
+TEST(LenientParse, KeepsEachDefectToItsOwner) {
+  const Module module = parse_leniently(newer_module, "a.ptx");
+  const auto defect = [](const auto& owner) {
+    return message_of([&] {
+      if (owner.defect) std::rethrow_exception(owner.defect);
+    });
+  };
+  ASSERT_EQ(module.functions.size(), 4U);
+  EXPECT_THAT(defect(module.variables.at(0)), AllOf(StartsWith("a.ptx:7:"), HasSubstr(".novel")));
+  EXPECT_THAT(defect(module.variables.at(1)), AllOf(StartsWith("a.ptx:8:"), HasSubstr("novel")));
+  EXPECT_EQ(defect(module.functions[1]), "");
+  EXPECT_THAT(defect(module.functions[2]), AllOf(StartsWith("a.ptx:14:"), HasSubstr(".novel")));
+  EXPECT_THAT(defect(module.functions[3]), AllOf(StartsWith("a.ptx:17:"), HasSubstr("%novel")));
+  EXPECT_THAT(references_of(module.functions[3]), testing::SizeIs(1));
+}
+
+TEST(LenientParse, PrintsWhatItDoesNotKnowAsItWasWritten) {
+  const std::string printed = print(parse_leniently(newer_module, "a.ptx"));
+  for (const char* part :
+       {".version 9.9", ".novel_section { .entry_list 1, 2 }", ".global .novel .b256 wide;",
+        "= {novel(helper), 0};", ".language \"cuda c++\"", ".param .novel .u32 n", ".novel_bound 4",
+        "mov.u32 a, %novel;", ".novel_hint 1 2\n", "add.u32 a, a, <wide>;", "bra nowhere;",
+        "an \" odd { text"}) {
+    EXPECT_THAT(printed, HasSubstr(part));
+  }
+}
+
 }  // namespace
 }  // namespace cukiln::ptx::test

@@ -1,10 +1,17 @@
+#include <cukiln/texture.hpp>
+
 #include <cmath>
+#include <complex>
 
 #include "runtime/kernels.hpp"
 
 // As vector_types.h declares it.
 struct alignas(16) float4 {  // NOLINT(readability-identifier-naming)
   float x, y, z, w;
+};
+
+struct alignas(8) int2 {  // NOLINT(readability-identifier-naming)
+  int x, y;
 };
 
 namespace cukiln::test {
@@ -168,6 +175,48 @@ TEST_P(KernelArguments, ABufferOrAStreamOfAnotherDeviceIsRefused) {
                "another Device");
   EXPECT_ERROR(ArgumentError, typed("store<int>").launch({.stream = Stream(other)}, nullptr, 1),
                "another Device");
+}
+
+TEST_P(KernelArguments, ComplexNumbersAndVectorsGoByTheKindOfTheirParts) {
+  const Module module = device().load(build(Input::cuda(R"(
+    namespace lib { template <class T> struct alignas(2 * sizeof(T)) complex { T re, im; }; }
+    __global__ void sum(float* out, const lib::complex<float>* in, lib::complex<float> z) {
+      *out = in->re + in->im + z.re + z.im;
+    }
+    __global__ void pairs(float2*, int2*, float4*) {}
+    __global__ void bytes(uchar2) {})"),
+                                            device().target()));
+  using Complex = std::complex<float>;
+  struct alignas(8) Own {
+    float re, im;
+  };
+  const auto out = device().zeros<float>(1);
+  const auto numbers = device().upload(std::vector{Complex(1, 2), Complex(0, 0)});
+  const Kernel sum = module.kernel("sum"), pairs = module.kernel("pairs");
+  sum.launch({}, out, numbers, Complex(3, 4));
+  EXPECT_EQ(out.download()[0], 10);
+  sum.launch({}, out, numbers.as<Own>(), Own{5, 6});
+  EXPECT_EQ(out.download()[0], 14);
+  EXPECT_ERROR(ArgumentError, sum.launch({}, out, numbers.as<int2>(), Own{}), "int2",
+               "complex<float>");
+  EXPECT_ERROR(ArgumentError, sum.launch({}, out, numbers, int2{}), "int2", "complex<float>");
+  EXPECT_ERROR(ArgumentError, sum.launch({}, out, numbers.as<std::complex<double>>(), Own{}),
+               "complex<double>", "complex<float>");
+
+  pairs.launch({}, numbers, numbers.as<Own>(), nullptr);
+  EXPECT_ERROR(ArgumentError, pairs.launch({}, nullptr, numbers, nullptr), "complex<float>",
+               "int2");
+  EXPECT_ERROR(ArgumentError,
+               pairs.launch({}, nullptr, nullptr, numbers.as<std::complex<double>>()),
+               "complex<double>", "float4");
+  EXPECT_ERROR(ArgumentError, module.kernel("bytes").launch({}, Half(1.0F)), "__half", "uchar2");
+}
+
+TEST_P(KernelArguments, AnyUnsignedIntegerOf64BitsTakesATexture) {
+  const Texture texture(device().allocate_2d<float>(4, 4));
+  EXPECT_NO_THROW(compiled("__global__ void k(unsigned long) {}").launch({}, texture));
+  EXPECT_ERROR(ArgumentError, compiled("__global__ void k(long) {}").launch({}, texture),
+               "Texture");
 }
 
 }  // namespace

@@ -89,5 +89,15 @@ TEST_P(Modules, TenThousandDistinctLoadsKeepFewLoaded) {
   EXPECT_EQ(loaded, 0);
 }
 
+TEST_P(Modules, TwoHandlesOfOneFunctionNeverLowerItsLimitOnSharedMemory) {
+  const Kernel first = compiled("__global__ void shares(int* out) { ++*out; }");
+  const Kernel second = Kernel::borrow(device(), first.native(), first.signature());
+  const Buffer<int> out = device().zeros<int>(1);
+  first.launch({.shared_bytes = 64000}, out);
+  second.launch({.shared_bytes = 50000}, out);
+  first.launch({.shared_bytes = 64000}, out);
+  EXPECT_THAT(out.download(), ElementsAre(3));
+}
+
 }  // namespace
 }  // namespace cukiln::test

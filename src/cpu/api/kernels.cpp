@@ -107,7 +107,7 @@ Launch describe_launch(driver::Function function, const Dimensions& grid, const 
   return {loaded->context,
           loaded->module,
           loaded->kernel,
-          grid,
+          loaded->kernel->blocks_in(grid),
           block,
           shared_bytes,
           kernel_api::gather_parameters(loaded->kernel->program, pointers, extra)};

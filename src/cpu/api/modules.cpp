@@ -159,7 +159,8 @@ std::shared_ptr<LoadedModule> module_to_search(driver::Module handle, const char
 
 void find_function(driver::Function* function, driver::Module handle, const char* name) {
   const std::shared_ptr<LoadedModule> loaded = module_to_search(handle, name);
-  Kernel* kernel = loaded->module->find_kernel(name);
+  Kernel* kernel = nullptr;
+  Logs(0, nullptr, nullptr).reporting([&] { kernel = loaded->module->find_kernel(name); });
   require(kernel != nullptr, Status::not_found);
   const std::lock_guard lock(loaded->mutex);
   driver::Function& known = loaded->functions[kernel];
@@ -170,6 +171,16 @@ void find_function(driver::Function* function, driver::Module handle, const char
         loaded->context.get());
   }
   out(function) = known;
+}
+
+const char* kernel_refusal(driver::Module handle, const char* name) {
+  const std::shared_ptr<LoadedModule> loaded = find_object<LoadedModule>(handle);
+  try {
+    if (loaded && name != nullptr) loaded->module->find_kernel(name);
+    return nullptr;
+  } catch (const BuildError& error) {
+    return loaded->module->keep(error.what());
+  }
 }
 
 void find_global(Address* address, std::size_t* size, driver::Module handle, const char* name) {
@@ -192,6 +203,7 @@ void add_module_entries(driver::Table& table) {
   table.module_unload = entry<module_api::unload>;
   table.module_function = entry<module_api::find_function>;
   table.module_global = entry<module_api::find_global>;
+  table.extension.kernel_refusal = module_api::kernel_refusal;
 }
 
 }  // namespace cukiln::cpu

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cpu/execute/launch.hpp"
+#include "ptx/locations.hpp"
 #include "ptx/print.hpp"
 #include "support/demangle.hpp"
 #include "support/format.hpp"
@@ -10,34 +11,16 @@
 namespace cukiln::cpu {
 namespace {
 
-struct SourceLine {
-  std::string file;
-  int line = 0;
+using ptx::SourceLine;
 
-  std::string text() const { return formatted("{}:{}", file, line); }
-};
-
-/// The line of a site, then those of the calls that it was inlined through.
+/// The source's lines for a site, or failing those, the PTX's own.
 std::vector<SourceLine> source_lines(const Site& site) {
-  std::vector<SourceLine> lines;
-  ptx::Index index = site.instruction ? site.instruction->location : ptx::no_index;
-  for (; index != ptx::no_index; index = site.function->locations[index].inlined_at) {
-    const ptx::Location& location = site.function->locations[index];
-    const auto file = site.unit->files.find(location.file);
-    if (file == site.unit->files.end() || location.line == 0) continue;
-    lines.push_back({file->second, static_cast<int>(location.line)});
+  if (site.instruction) {
+    auto lines = ptx::source_lines(*site.unit, *site.function, *site.instruction);
+    if (!lines.empty()) return lines;
   }
-  if (lines.empty()) {
-    const ptx::Position at =
-        site.instruction ? site.instruction->position : site.function->position;
-    lines.push_back({site.unit->file, at.line});
-  }
-  return lines;
-}
-
-/// The innermost line in the file of the function itself, as against the headers that it uses.
-std::vector<SourceLine>::const_iterator own_line(const std::vector<SourceLine>& lines) {
-  return std::ranges::find(lines, lines.back().file, &SourceLine::file);
+  const ptx::Position at = site.instruction ? site.instruction->position : site.function->position;
+  return {{site.unit->file, at.line}};
 }
 
 std::string describe_point(const Dimensions& point) {
@@ -56,8 +39,9 @@ unsigned first_thread(const ThreadMask& threads) {
 }  // namespace
 
 std::string describe_site(const Site& site) {
-  const std::vector<SourceLine> lines = source_lines(site);
-  const auto own = own_line(lines);
+  const std::vector<SourceLine> all = source_lines(site);
+  const std::span lines(all);
+  const auto own = ptx::own_line(lines);
   std::vector<std::string> notes;
   if (own != lines.begin()) notes.push_back("inside " + lines.front().text());
   for (auto call = own + 1; call != lines.end(); ++call) {
@@ -112,7 +96,7 @@ Fault thread_fault(const Block& block, const Op& op, unsigned thread, Status sta
   }
   report += what.substr(headline.size());
   const std::vector<SourceLine> lines = source_lines(site);
-  return {status, report, own_line(lines)->file, own_line(lines)->line};
+  return {status, report, ptx::own_line(lines)->file, ptx::own_line(lines)->line};
 }
 
 Fault deadlock_fault(const Block& block) {

@@ -1,14 +1,18 @@
 #include "cpu/decode/kernel_decoder.hpp"
 
+#include <cukiln/error.hpp>
+
 #include "cpu/decode/decoder.hpp"
 #include "cpu/decode/passes.hpp"
+#include "cpu/execute/control.hpp"
 #include "support/demangle.hpp"
 #include "support/format.hpp"
 
 namespace cukiln::cpu {
 
-Program decode_kernel(const Module& module, FunctionSymbol kernel) {
-  return KernelDecoder(module, kernel).decode();
+Program decode_kernel(const Module& module, FunctionSymbol kernel, const Reach& reach) {
+  if (kernel->defect) std::rethrow_exception(kernel->defect);
+  return KernelDecoder(module, kernel).decode(reach);
 }
 
 KernelDecoder::KernelDecoder(const Module& its_module, FunctionSymbol kernel) : module(its_module) {
@@ -18,11 +22,8 @@ KernelDecoder::KernelDecoder(const Module& its_module, FunctionSymbol kernel) : 
                                    {"dynamic shared memory"}};
 }
 
-Program KernelDecoder::decode() && {
-  for (u32 routine = 0; routine < functions_.size(); ++routine) {
-    code.begin_routine(routine);
-    Decoder(*this, functions_[routine]).decode_function();
-  }
+Program KernelDecoder::decode(const Reach& reach) && {
+  for (u32 routine = 0; routine < functions_.size(); ++routine) decode_routine(routine, reach);
   Program& program = code.program;
   program.shared_variables[dynamic_shared_slot].offset =
       round_up(reserved_shared_bytes + program.shared_bytes, 64);
@@ -36,6 +37,27 @@ Program KernelDecoder::decode() && {
   return assembled;
 }
 
+void KernelDecoder::decode_routine(u32 routine, const Reach& reach) {
+  const FunctionSymbol function = functions_[routine];
+  code.begin_routine(routine);
+  try {
+    if (function->defect) std::rethrow_exception(function->defect);
+    Decoder(*this, function).decode_function();
+  } catch (const BuildError& error) {
+    if (routine == 0) throw;
+    if (reach.entities.contains(function.entity)) {
+      throw BuildError(formatted("{}\n  in function {}", error.what(), demangle(function->name)),
+                       error.details());
+    }
+    const char* what =
+        module.keep(formatted("call of a function that cannot run\n  {}", error.what()));
+    code.routine() = {};
+    code.begin_routine(routine);
+    code.set_site({function.unit, function.entity});
+    code.perform(trap_threads, {}, {}, Options::of(Trap{what, Status::launch_failed}));
+  }
+}
+
 u32 KernelDecoder::routine_of(FunctionSymbol function) {
   const auto [entry, is_new] = routines_.try_emplace(function.entity, functions_.size());
   if (is_new) {
@@ -46,6 +68,7 @@ u32 KernelDecoder::routine_of(FunctionSymbol function) {
 }
 
 u32 KernelDecoder::shared_address(VariableSymbol variable) {
+  if (variable->defect) std::rethrow_exception(variable->defect);
   if (variable->linkage == ptx::Linkage::external) return variable_address(dynamic_shared_slot);
   Program& program = code.program;
   const auto [entry, is_new] = shared_addresses_.try_emplace(

@@ -7,15 +7,16 @@
 
 namespace cukiln::cpu {
 
-/// Decodes `kernel` and all that it may call. Throws BuildError for what the device lacks.
-Program decode_kernel(const Module& module, FunctionSymbol kernel);
+/// Decodes `kernel` and all that it may call. Throws BuildError for what the device lacks within
+/// its `reach`. Beyond that, only a pointer from memory leads to a function, so it is made to trap.
+Program decode_kernel(const Module& module, FunctionSymbol kernel, const Reach& reach);
 
 /// What the functions of one kernel share while they are decoded.
 class KernelDecoder {
  public:
   KernelDecoder(const Module& its_module, FunctionSymbol kernel);
 
-  Program decode() &&;
+  Program decode(const Reach& reach) &&;
 
   /// The routine of `function`, which is decoded in its turn.
   u32 routine_of(FunctionSymbol function);
@@ -32,6 +33,7 @@ class KernelDecoder {
 
  private:
   void lay_out_parameters();
+  void decode_routine(u32 routine, const Reach& reach);
 
   std::vector<FunctionSymbol> functions_;  // By routine.
   std::unordered_map<const ptx::Function*, u32> routines_;

@@ -31,8 +31,9 @@ RuntimeError give(Caller& caller, Address result, const T& value) {
 Launch describe_child(const Caller& caller, Address function, Dimensions grid, Dimensions block,
                       unsigned shared_bytes) {
   const Launch& parent = caller.block.launch;
-  return {parent.context, parent.module, parent.module->kernel_at(function),
-          grid,           block,         shared_bytes};
+  const Kernel* kernel = parent.module->kernel_at(function);
+  if (kernel) grid = kernel->blocks_in(grid);
+  return {parent.context, parent.module, kernel, grid, block, shared_bytes};
 }
 
 RuntimeError start(Caller& caller, Launch launch, Handle stream) {

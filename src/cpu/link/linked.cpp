@@ -33,7 +33,7 @@ bool is_larger(const ptx::Variable& a, const ptx::Variable& b) {
 bool is_larger(const ptx::Function&, const ptx::Function&) { return false; }
 
 template <class T>
-void add_symbol(std::map<std::string_view, Symbol<T>>& table, Symbol<T> symbol) {
+void add_symbol(std::unordered_map<std::string_view, Symbol<T>>& table, Symbol<T> symbol) {
   if (symbol->linkage == ptx::Linkage::local) return;
   const auto [entry, is_new] = table.try_emplace(symbol->name, symbol);
   if (is_new) return;
@@ -50,19 +50,17 @@ void add_symbol(std::map<std::string_view, Symbol<T>>& table, Symbol<T> symbol) 
 
 }  // namespace
 
-void refuse_ptx(const ptx::Module& unit, ptx::Position position, std::string_view message,
-                Status status) {
+void refuse_ptx(const ptx::Module& unit, ptx::Position position, std::string_view message) {
   throw BuildError(formatted("{}:{}:{}: {}", unit.file, position.line, position.column, message),
-                   {.status = static_cast<int>(status),
+                   {.status = static_cast<int>(Status::invalid_ptx),
                     .file = unit.file,
                     .line = position.line,
                     .column = position.column});
 }
 
 ptx::Module read_unit(std::string_view text, std::string_view file) {
-  ptx::Module unit = ptx::parse(text, file);
-  ptx::verify(unit, text);
-  if (unit.address_size != 64) refuse_ptx(unit, {1, 1}, "the CPU device needs .address_size 64");
+  ptx::Module unit = ptx::parse_leniently(text, file);
+  ptx::verify_leniently(unit);
   return unit;
 }
 
@@ -71,7 +69,8 @@ Linked::Linked(std::vector<ptx::Module> units) : units_(std::move(units)) {
     for (const ptx::Function& function : unit.functions) add_symbol(functions_, {&unit, &function});
     for (const ptx::Variable& variable : unit.variables) add_symbol(variables_, {&unit, &variable});
   }
-  for (const ptx::Module& unit : units_) find_indirect_callees(unit);
+  std::unordered_set<const ptx::Function*> known;
+  for (const ptx::Module& unit : units_) find_indirect_callees(unit, known);
 }
 
 FunctionSymbol Linked::resolve(const ptx::Module& unit, const ptx::Function& function) const {
@@ -91,13 +90,39 @@ VariableSymbol Linked::resolve(const ptx::Module& unit, const ptx::Variable& var
   return found == variables_.end() ? VariableSymbol{&unit, &variable} : found->second;
 }
 
-void Linked::find_indirect_callees(const ptx::Module& unit) {
+Reach Linked::reach_of(FunctionSymbol kernel) const {
+  Reach reach{.entities = {kernel.entity}};
+  std::vector<std::pair<const ptx::Module*, std::vector<ptx::Reference>>> pending;
+  pending.emplace_back(kernel.unit, references_of(*kernel));
+  while (!pending.empty()) {
+    const auto [unit, references] = std::move(pending.back());
+    pending.pop_back();
+    for (const auto& [target, line] : references) {
+      if (target.kind == ptx::Operand::Kind::function) {
+        const FunctionSymbol function = resolve(*unit, unit->functions[target.index]);
+        if (!reach.entities.insert(function.entity).second) continue;
+        if (function->is_kernel) {
+          reach.kernels.push_back(function);
+        } else {
+          pending.emplace_back(function.unit, references_of(*function));
+        }
+      } else if (const VariableSymbol variable = resolve(*unit, unit->variables[target.index]);
+                 reach.entities.insert(variable.entity).second) {
+        reach.variables.push_back(variable);
+        pending.emplace_back(variable.unit, references_of(*variable));
+      }
+    }
+  }
+  return reach;
+}
+
+void Linked::find_indirect_callees(const ptx::Module& unit,
+                                   std::unordered_set<const ptx::Function*>& known) {
   const auto note = [&](const ptx::Operand& operand) {
     if (operand.kind != ptx::Operand::Kind::function) return;
     const FunctionSymbol callee = resolve(unit, unit.functions[operand.index]);
-    const bool is_known =
-        std::ranges::count(indirect_callees_, callee.entity, &FunctionSymbol::entity) > 0;
-    if (!callee->is_kernel && !is_known) indirect_callees_.push_back(callee);
+    if (!callee->is_kernel && known.insert(callee.entity).second)
+      indirect_callees_.push_back(callee);
   };
   const auto note_initializers = [&](const std::vector<ptx::Variable>& variables) {
     for (const ptx::Variable& variable : variables) {

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <string_view>
+#include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "cpu/hardware.hpp"
@@ -12,9 +13,9 @@ namespace cukiln::cpu {
 
 /// Throws the BuildError `file:line:column: message`.
 [[noreturn]] void refuse_ptx(const ptx::Module& unit, ptx::Position position,
-                             std::string_view message, Status status = Status::invalid_ptx);
+                             std::string_view message);
 
-/// Parses and verifies. Throws BuildError.
+/// Parses and verifies. Throws BuildError only for what is wrong with the unit as a whole.
 ptx::Module read_unit(std::string_view text, std::string_view file);
 
 /// A function or a variable, with the unit in whose lists its operands are found.
@@ -29,6 +30,13 @@ struct Symbol {
 
 using FunctionSymbol = Symbol<ptx::Function>;
 using VariableSymbol = Symbol<ptx::Variable>;
+
+/// What a kernel names, itself or through the device functions and variables that it names.
+struct Reach {
+  std::unordered_set<const void*> entities;  ///< All those functions and variables.
+  std::vector<VariableSymbol> variables;
+  std::vector<FunctionSymbol> kernels;  ///< Those that it may launch.
+};
 
 /// PTX units with their names resolved. It belongs to no context.
 class Linked {
@@ -47,12 +55,15 @@ class Linked {
   /// Those that an indirect call may reach: the functions whose addresses are taken.
   const std::vector<FunctionSymbol>& indirect_callees() const { return indirect_callees_; }
 
+  Reach reach_of(FunctionSymbol kernel) const;
+
  private:
-  void find_indirect_callees(const ptx::Module& unit);
+  void find_indirect_callees(const ptx::Module& unit,
+                             std::unordered_set<const ptx::Function*>& known);
 
   std::vector<ptx::Module> units_;
-  std::map<std::string_view, FunctionSymbol> functions_;
-  std::map<std::string_view, VariableSymbol> variables_;
+  std::unordered_map<std::string_view, FunctionSymbol> functions_;
+  std::unordered_map<std::string_view, VariableSymbol> variables_;
   std::vector<FunctionSymbol> indirect_callees_;
 };
 

@@ -1,11 +1,15 @@
 #include "cpu/link/module.hpp"
 
+#include <cukiln/error.hpp>
+
 #include <algorithm>
+#include <climits>
 #include <cstring>
 
 #include "cpu/decode/kernel_decoder.hpp"
 #include "support/demangle.hpp"
 #include "support/format.hpp"
+#include "support/log.hpp"
 
 namespace cukiln::cpu {
 namespace {
@@ -14,6 +18,18 @@ namespace {
 Address next_code_address() {
   static std::atomic<Address> modules = 0;
   return code_base + (modules++ % 4096 << 24);
+}
+
+/// A symbol that other units can see comes before the local ones of its name.
+template <class T, class Value>
+void add_by_name(std::unordered_map<std::string_view, Value>& table, Symbol<T> symbol,
+                 Value value) {
+  const auto [entry, is_new] = table.try_emplace(symbol->name, value);
+  if (symbol->linkage != ptx::Linkage::local) entry->second = value;
+}
+
+BuildError with_note(const BuildError& error, std::string_view note) {
+  return BuildError(formatted("{}\n  {}", error.what(), note), error.details());
 }
 
 }  // namespace
@@ -36,9 +52,16 @@ unsigned Kernel::occupancy(std::uint64_t threads, std::size_t dynamic_shared_byt
   return blocks_per_multiprocessor(threads, program.shared_bytes + dynamic_shared_bytes);
 }
 
+Dimensions Kernel::blocks_in(Dimensions grid) const {
+  for (std::size_t axis = 0; axis < grid.size(); ++axis) {
+    const std::uint64_t each = std::max(function->grid_cluster[axis], 1U);
+    grid[axis] = static_cast<unsigned>(std::min<std::uint64_t>(grid[axis] * each, UINT_MAX));
+  }
+  return grid;
+}
+
 Module::Module(std::shared_ptr<const Linked> linked, const Context& context)
     : linked_(std::move(linked)) {
-  std::vector<FunctionSymbol> kernels;
   Address code_address = next_code_address();
   for (const ptx::Module& unit : linked_->units()) {
     for (const ptx::Variable& variable : unit.variables) {
@@ -49,45 +72,118 @@ Module::Module(std::shared_ptr<const Linked> linked, const Context& context)
       const FunctionSymbol symbol = linked_->resolve(unit, function);
       addresses_.emplace(&function, code_address += 16);
       if (symbol.entity != &function) continue;
+      if (function.is_kernel && function.has_body) add_kernel(symbol);
+      if (function.defect) continue;
       for (const ptx::Variable& variable : function.variables) {
         place({&unit, &variable}, &function, context);
       }
-      if (function.is_kernel && function.has_body) kernels.push_back(symbol);
     }
   }
   for (const Placed& placed : variables_) initialize(placed);
-  for (const FunctionSymbol kernel : kernels) {
-    kernels_.emplace_back(*kernel, decode_kernel(*this, kernel));
+  require_a_kernel_that_runs();
+}
+
+void Module::add_kernel(FunctionSymbol kernel) {
+  Entry* entry = &kernels_.emplace_back(Entry{kernel});
+  add_by_name(kernels_by_name_, kernel, entry);
+  kernels_by_address_.emplace(address_of(kernel), entry);
+}
+
+void Module::require_a_kernel_that_runs() {
+  constexpr std::size_t most = 10;
+  std::vector<std::string> messages;
+  ErrorDetails details;
+  for (Entry& entry : kernels_) {
+    try {
+      prepare(entry);
+      return;
+    } catch (const BuildError& error) {
+      if (messages.empty()) details = error.details();
+      if (messages.size() < most) messages.emplace_back(error.what());
+    }
+  }
+  if (!messages.empty()) throw BuildError(joined(messages, "\n"), details);
+}
+
+Kernel& Module::prepare(Entry& entry) const {
+  const std::lock_guard lock(mutex_);
+  if (entry.is_ready) return *entry.kernel;
+  std::vector<Entry*> family{&entry};
+  std::unordered_set<const Entry*> seen{&entry};
+  for (std::size_t i = 0; i < family.size(); ++i) {
+    try {
+      decode(*family[i]);
+    } catch (const BuildError& error) {
+      if (i == 0) throw;
+      throw with_note(error, formatted("which kernel {} may launch", demangle(entry.symbol->name)));
+    }
+    for (Entry* child : family[i]->children) {
+      if (!child->is_ready && seen.insert(child).second) family.push_back(child);
+    }
+  }
+  for (Entry* member : family) member->is_ready = true;
+  return *entry.kernel;
+}
+
+void Module::decode(Entry& entry) const {
+  if (entry.refusal) std::rethrow_exception(entry.refusal);
+  if (entry.kernel) return;
+  try {
+    const Reach reach = linked_->reach_of(entry.symbol);
+    for (const VariableSymbol variable : reach.variables) {
+      if (variable->defect) std::rethrow_exception(variable->defect);
+      if (variable->space != ptx::Space::shared) address_of(variable);
+    }
+    for (const FunctionSymbol child : reach.kernels) {
+      if (!child->has_body) {
+        refuse_ptx(*child.unit, child->position,
+                   demangle(child->name) + " is used, but defined nowhere");
+      }
+      entry.children.push_back(kernels_by_address_.at(address_of(child)));
+    }
+    entry.kernel =
+        std::make_unique<Kernel>(*entry.symbol, decode_kernel(*this, entry.symbol, reach));
+  } catch (const BuildError& error) {
+    entry.refusal =
+        std::make_exception_ptr(with_note(error, "in kernel " + demangle(entry.symbol->name)));
+    std::rethrow_exception(entry.refusal);
   }
 }
 
-Kernel* Module::find_kernel(std::string_view name) {
-  Kernel* found = nullptr;
-  for (Kernel& kernel : kernels_) {
-    const bool is_better = !found || kernel.function->linkage != ptx::Linkage::local;
-    if (kernel.function->name == name && is_better) found = &kernel;
-  }
-  return found;
+Kernel* Module::find_kernel(std::string_view name) const {
+  const auto found = kernels_by_name_.find(name);
+  return found == kernels_by_name_.end() ? nullptr : &prepare(*found->second);
 }
 
+// A kernel that the parent does not name, and has from memory, is decoded only now.
 const Kernel* Module::kernel_at(Address address) const {
-  const auto found = std::ranges::find(
-      kernels_, address, [this](const Kernel& kernel) { return addresses_.at(kernel.function); });
-  return found == kernels_.end() ? nullptr : &*found;
+  const auto found = kernels_by_address_.find(address);
+  try {
+    return found == kernels_by_address_.end() ? nullptr : &prepare(*found->second);
+  } catch (const BuildError& error) {
+    const std::string message = formatted("a child launch fails: {}", error.what());
+    std::unique_lock lock(mutex_);
+    const bool is_news = texts_.insert(message).second;
+    lock.unlock();
+    if (is_news) log_message(LogLevel::warning, message);
+    return nullptr;
+  }
 }
 
 const Allocation* Module::find_variable(std::string_view name) const {
-  const Allocation* found = nullptr;
-  for (const Placed& placed : variables_) {
-    const bool is_better = !found || placed.variable->linkage != ptx::Linkage::local;
-    if (placed.variable->name == name && is_better) found = placed.memory.get();
-  }
-  return found;
+  const auto found = variables_by_name_.find(name);
+  return found == variables_by_name_.end() ? nullptr : found->second;
+}
+
+const char* Module::keep(std::string text) const {
+  const std::lock_guard lock(mutex_);
+  return texts_.insert(std::move(text)).first->c_str();
 }
 
 Address Module::address_of(VariableSymbol variable) const {
   const auto found = addresses_.find(variable.entity);
   if (found != addresses_.end()) return found->second;
+  if (variable->defect) std::rethrow_exception(variable->defect);
   refuse_ptx(*variable.unit, variable->position,
              demangle(variable->name) + (variable->linkage == ptx::Linkage::external
                                              ? " is used, but defined nowhere"
@@ -99,7 +195,7 @@ Address Module::address_of(FunctionSymbol function) const { return addresses_.at
 void Module::place(VariableSymbol variable, const ptx::Function* function, const Context& context) {
   const bool is_constant = variable->space == ptx::Space::constant;
   if ((!is_constant && variable->space != ptx::Space::global) ||
-      variable->linkage == ptx::Linkage::external) {
+      variable->linkage == ptx::Linkage::external || variable->defect) {
     return;
   }
   if (is_constant) {
@@ -116,6 +212,7 @@ void Module::place(VariableSymbol variable, const ptx::Function* function, const
   addresses_.emplace(variable.entity,
                      is_constant ? variable_address(constants_.size()) : placed.memory->begin);
   if (is_constant) constants_.push_back(placed.memory.get());
+  add_by_name(variables_by_name_, variable, placed.memory.get());
 }
 
 void Module::initialize(const Placed& placed) const {
@@ -141,6 +238,7 @@ Address Module::relocate(const Placed& placed, const ptx::Relocation& relocation
       target.kind == ptx::Operand::Kind::global
           ? linked_->resolve(unit, unit.variables[target.index])
           : VariableSymbol{&unit, &placed.function->variables[target.index]};
+  if (!addresses_.contains(variable.entity)) return 0;  // Kernels that reach it are refused.
   return address_of(variable) + target.value +
          (relocation.is_generic ? window(variable->space) : 0);
 }

@@ -2,7 +2,9 @@
 
 #include <atomic>
 #include <deque>
+#include <exception>
 #include <memory>
+#include <mutex>
 #include <unordered_map>
 
 #include "cpu/execute/program.hpp"
@@ -17,30 +19,40 @@ struct Kernel {
   unsigned max_threads() const;
   /// How many of its blocks a multiprocessor holds at once.
   unsigned occupancy(std::uint64_t threads, std::size_t dynamic_shared_bytes) const;
+  /// The blocks of a launch whose grid is `grid`, which with `.blocksareclusters` counts clusters.
+  Dimensions blocks_in(Dimensions grid) const;
 
   const ptx::Function* function;
   Program program;
   std::atomic<std::size_t> max_dynamic_shared_bytes;
 };
 
-/// Linked code loaded into a context: its variables have memory, and its kernels are decoded.
+/// Linked code loaded into a context. Its variables have memory, and each kernel is decoded when it
+/// is first asked for, so that what one kernel lacks does not concern the others.
 class Module {
  public:
-  /// Throws BuildError for an undefined name, or an instruction that the device lacks.
+  /// Throws BuildError if it has kernels, and none of them can run.
   Module(std::shared_ptr<const Linked> linked, const Context& context);
 
   const Linked& linked() const { return *linked_; }
 
-  /// These give null if there is none. They find local symbols too.
-  Kernel* find_kernel(std::string_view name);
+  /// Null if there is none; it finds local symbols too. Throws BuildError if the kernel, or one
+  /// that it may launch, uses an undefined name or an instruction that the device lacks.
+  Kernel* find_kernel(std::string_view name) const;
+  /// Null if there is none, or it cannot run.
   const Kernel* kernel_at(Address address) const;
+  /// Null if there is none, or it has a defect.
   const Allocation* find_variable(std::string_view name) const;
+
+  /// A copy of `text` that lives as long as the module.
+  const char* keep(std::string text) const;
 
   /// The variables of constant memory, by slot.
   const std::vector<const Allocation*>& constants() const { return constants_; }
   std::size_t constant_bytes() const { return constant_bytes_; }
 
-  /// That of a global or constant variable, in its own state space.
+  /// That of a global or constant variable, in its own state space. Throws BuildError if it has
+  /// none.
   Address address_of(VariableSymbol variable) const;
   Address address_of(FunctionSymbol function) const;
 
@@ -55,6 +67,19 @@ class Module {
     std::unique_ptr<const Allocation, FreeVariable> memory;
   };
 
+  struct Entry {
+    FunctionSymbol symbol;
+    std::unique_ptr<Kernel> kernel;  // Once it is decoded.
+    std::vector<Entry*> children;
+    std::exception_ptr refusal;
+    bool is_ready = false;  // It is decoded, and so are all its descendants.
+  };
+
+  void add_kernel(FunctionSymbol kernel);
+  void require_a_kernel_that_runs();
+  Kernel& prepare(Entry& entry) const;
+  void decode(Entry& entry) const;
+
   void place(VariableSymbol variable, const ptx::Function* function, const Context& context);
   void initialize(const Placed& placed) const;
   Address relocate(const Placed& placed, const ptx::Relocation& relocation) const;
@@ -64,7 +89,13 @@ class Module {
   std::unordered_map<const void*, Address> addresses_;  // Of variables and functions.
   std::vector<const Allocation*> constants_;
   std::size_t constant_bytes_ = 0;
-  std::deque<Kernel> kernels_;
+  std::unordered_map<std::string_view, const Allocation*> variables_by_name_;
+
+  std::deque<Entry> kernels_;
+  std::unordered_map<std::string_view, Entry*> kernels_by_name_;
+  std::unordered_map<Address, Entry*> kernels_by_address_;
+  mutable std::recursive_mutex mutex_;  // For the entries' contents, and the texts.
+  mutable std::unordered_set<std::string> texts_;
 };
 
 }  // namespace cukiln::cpu

@@ -52,7 +52,14 @@ std::vector<bool> find_loops(const Function& function) {
 
 class Survey {
  public:
-  explicit Survey(std::span<const Module> modules) : modules_(modules) {}
+  explicit Survey(std::span<const Module> modules) {
+    for (const Module& module : modules) {
+      for (const Function& function : module.functions) {
+        if (!function.has_body || function.is_kernel) continue;
+        callees_.emplace(function.name, std::pair(&module, &function));
+      }
+    }
+  }
 
   Habits habits;
 
@@ -86,13 +93,10 @@ class Survey {
     if (instruction.opcode != Opcode::call) return;
     const Operand callee = call_parts(function, instruction).callee;
     const bool is_direct = callee.kind == Operand::Kind::function;
-    for (const Module& other : modules_) {
-      for (const Function& candidate : other.functions) {
-        const bool may_be_called =
-            !is_direct || candidate.name == module.functions[callee.index].name;
-        if (may_be_called && candidate.has_body && !candidate.is_kernel)
-          visit(other, candidate, is_repeated);
-      }
+    const auto [first, last] = is_direct ? callees_.equal_range(module.functions[callee.index].name)
+                                         : std::pair(callees_.begin(), callees_.end());
+    for (auto candidate = first; candidate != last; ++candidate) {
+      visit(*candidate->second.first, *candidate->second.second, is_repeated);
     }
     // The device runtime's code is not here to be read.
     if (is_direct && module.functions[callee.index].name.starts_with("cudaCG")) {
@@ -100,7 +104,7 @@ class Survey {
     }
   }
 
-  std::span<const Module> modules_;
+  std::multimap<std::string_view, std::pair<const Module*, const Function*>> callees_;
   std::set<std::pair<const Function*, bool>> seen_;
 };
 
@@ -110,7 +114,8 @@ bool refers_to(const Module& module, const std::string& name) {
   };
   return std::ranges::any_of(module.functions,
                              [&](const Function& function) {
-                               return std::ranges::any_of(function.operands, is_it);
+                               return std::ranges::any_of(function.operands, is_it) ||
+                                      std::ranges::any_of(function.mentions, is_it);
                              }) ||
          std::ranges::any_of(module.variables, [&](const Variable& variable) {
            return std::ranges::any_of(variable.relocations, is_it, &Relocation::target);
