@@ -1,8 +1,8 @@
 cukiln_sources(toolkit.cpp toolkit_search.cpp toolkit_libraries.cpp settings.cpp flags.cpp
                scanner.cpp macros.cpp source_tree.cpp diagnostics.cpp probes.cpp pruning.cpp
                precompiled.cpp)
-cukiln_sources(cache.cpp disk_cache.cpp resolve.cpp link.cpp link_tools.cpp input.cpp build.cpp
-               linker.cpp inspect.cpp with_progress.cpp)
+cukiln_sources(cache.cpp disk_cache.cpp resolve.cpp partial_link.cpp link.cpp link_tools.cpp
+               input.cpp build.cpp background.cpp linker.cpp inspect.cpp with_progress.cpp)
 cukiln_sources(compile.cpp compile_errors.cpp host_headers.cpp survey.cpp implicit_names.cpp
                standard_headers.cpp patched_headers.cpp hoisting.cpp nvrtc.cpp nvrtc_sources.cpp
                nvrtc_compile.cpp nvcc_compile.cpp)
