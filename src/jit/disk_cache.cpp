@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <chrono>
 #include <cstdio>
 
 #include "image/storage.hpp"
@@ -14,8 +13,6 @@
 
 namespace cukiln::jit {
 namespace {
-
-using namespace std::chrono_literals;
 
 std::string default_cache_folder() {
   if (const auto folder = environment("CUKILN_CACHE_DIR")) return *folder;
@@ -89,12 +86,13 @@ void DiskCache::store(const Hash& key, const image::Unit& unit) const {
   }
 }
 
+// The first slots are those of the total.
 FileLock DiskCache::lock(const Hash& key) const {
   const bool exists = !entries_.empty() && make_private_folders(entries_);
-  return {exists ? entries_ + "/lock" : "", key.words[0] | 4, 300s};
+  return {exists ? entries_ + "/lock" : "", key.words[0] | 1024};
 }
 
-FileLock DiskCache::lock_total() const { return {entries_ + "/lock", 0, 10s}; }
+FileLock DiskCache::lock_total() const { return {entries_ + "/lock", 0}; }
 
 std::vector<DiskCache::Entry> DiskCache::list_entries() const {
   std::vector<Entry> entries;
@@ -107,7 +105,7 @@ std::vector<DiskCache::Entry> DiskCache::list_entries() const {
 }
 
 std::uint64_t DiskCache::shrink_to(std::uint64_t bytes) const {
-  // Writers hold the lock that we hold, so a draft is a dead writer's.
+  // Writers hold the lock that we hold, so a draft is a dead or a suspended writer's.
   for (const std::string& name : list_folder(entries_)) {
     if (name.starts_with(".cukiln-")) std::remove(path_within(entries_, name).c_str());
   }

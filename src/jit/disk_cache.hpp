@@ -20,7 +20,7 @@ class DiskCache {
   image::SharedUnit find(const Hash& key) const;
   void store(const Hash& key, const image::Unit& unit) const;
 
-  /// Waits while another process makes the entry for `key`.
+  /// Waits while another process makes the entry for `key`, unless that process is suspended.
   FileLock lock(const Hash& key) const;
 
   CacheInfo info() const;
