@@ -102,6 +102,22 @@ TEST_P(Instrumenting, ACancelSkipsWholeBlocks) {
   EXPECT_EQ(std::ranges::count(counts, 0), blocks - progress.done());
 }
 
+TEST_P(Instrumenting, ACancelEndsAGridThatCouldNeverBeRunThrough) {
+  const Buffer<int> out = device().zeros<int>(1);
+  const Dim3 grid = is_gpu() ? Dim3(10'000'000) : device().info().max_grid;
+  for (const char* body : {"", "__syncthreads();"}) {
+    const Image image = build(Input::cuda("__global__ void k(int* x) {" + std::string(body) +
+                                          "__nanosleep(100000); *x = 1; }"),
+                              device().target());
+    const Progress progress(device(), 0);
+    device().load(with_progress(image)).kernel().launch({grid, 64}, out, progress);
+    while (progress.done() == 0) std::this_thread::yield();
+    progress.cancel();
+    progress.wait();
+    EXPECT_LT(progress.done(), 10'000'000U);
+  }
+}
+
 TEST_P(Instrumenting, SaysWhatItCannotDo) {
   EXPECT_ERROR(BuildError, counting("chained"), "cancelled safely", "wait for one another", "peek");
   EXPECT_EQ(counting("chained", false).signature().parameters.size(), 2U);

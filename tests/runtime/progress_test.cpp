@@ -93,6 +93,56 @@ TEST_P(Progressing, ALaterLaunchSeesTheCancelAtOnceAndStillCounts) {
   EXPECT_EQ(progress.done(), 3U);
 }
 
+TEST_P(Progressing, ACancelEndsAnyGridWhoseBlocksThenDoNothing) {
+  const Input input = Input::cuda(R"(
+    #include <cukiln/progress.cuh>
+    __global__ void first(cukiln::Progress p) { if (p.cancelled()) return; p.advance(); }
+    __global__ void as_one(cukiln::Progress p) {
+      if (__syncthreads_or(p.cancelled())) return;
+      p.advance();
+    }
+    __global__ void looping(cukiln::Progress p) {
+      if (threadIdx.x > 5) return;
+      for (int i = 0; i < blockDim.x && !p.cancelled(); ++i) p.advance();
+    })");
+  const Dim3 grid = is_gpu() ? Dim3(10'000'000) : device().info().max_grid;
+  for (const std::string name : {"first", "as_one", "looping", "lambda"}) {
+    const Progress progress(device(), 0);
+    if (name == "lambda") {
+      device().launch({grid, 32}, [&] {
+        CK_IF (!progress.cancelled()) progress.advance();
+      });
+    } else {
+      device().kernel(input, name).launch({grid, 32}, progress);
+    }
+    wait_for_count(progress, 1);
+    progress.cancel();
+    progress.wait();
+    EXPECT_TRUE(progress.is_done());
+  }
+}
+
+TEST_P(Progressing, ACancelSkipsNoBlockThatWouldStillDoSomething) {
+  const Input input = Input::cuda(R"(
+    #include <cukiln/progress.cuh>
+    #define KERNEL(name) __global__ void name(cukiln::Progress p, cukiln::Progress q, int* n, int on)
+    __device__ __noinline__ void count(int* n) { atomicAdd(n, 1); }
+    KERNEL(before) { atomicAdd(n, 1); if (p.cancelled()) return; *n = 0; }
+    KERNEL(after) { while (!p.cancelled()) {} atomicAdd(n, 1); }
+    KERNEL(because) { if (p.cancelled()) count(n); }
+    KERNEL(unless) { if (!on && p.cancelled()) return; atomicAdd(n, 1); }
+    KERNEL(both) { if (p.cancelled() && q.cancelled()) return; atomicAdd(n, 1); }
+    KERNEL(all) { if (__syncthreads_and(p.cancelled() && !on)) return; atomicAdd(n, 1); })");
+  const Progress cancelled(device(), 0), running(device(), 0);
+  cancelled.cancel();
+  constexpr int blocks = 50'000;
+  for (const char* name : {"before", "after", "because", "unless", "both", "all"}) {
+    const Buffer<int> count = device().zeros<int>(1);
+    device().kernel(input, name).launch({.grid = blocks}, cancelled, running, count, 1);
+    EXPECT_EQ(count.download()[0], blocks) << name;
+  }
+}
+
 TEST_P(Progressing, AFaultEndsTheWait) {
   in_new_process([] {
     const Progress progress(device(), 1);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <cstring>
 #include <thread>
 
 #include "cpu/checks/races.hpp"
@@ -10,6 +11,8 @@
 #include "cpu/library/children.hpp"
 #include "cpu/queue/workers.hpp"
 #include "driver/table.hpp"
+#include "ptx/progress/code.hpp"
+#include "ptx/progress/early_exit.hpp"
 #include "support/demangle.hpp"
 #include "support/format.hpp"
 
@@ -22,6 +25,32 @@ constexpr std::chrono::microseconds batch_time{200};
 
 /// A block that waits is worth this many that merely ran long, as a sign that others must start.
 constexpr std::size_t impatience_of_a_wait = 16;
+
+/// The state of the Progress after whose cancel the kernel's blocks do nothing, or null.
+Address find_progress(const Launch& launch) {
+  const auto place = ptx::progress::find_early_exit(*launch.kernel->function);
+  if (!place) return 0;
+  const Field& parameter = launch.program().parameters[place->parameter];
+  Address state = 0;
+  if (parameter.size < sizeof state || place->offset > parameter.size - sizeof state) return 0;
+  std::memcpy(&state, &launch.parameters[parameter.offset + place->offset], sizeof state);
+  return state;
+}
+
+/// What a kernel would load from `address`, or 0 if that would fault. Needs an `AddressSpace::Pin`.
+template <class T>
+T peek(Address address) {
+  const Allocation* memory = address_space().find(address);
+  if (!memory || !memory->holds(address, sizeof(T)) || address % sizeof(T) != 0) return 0;
+  return std::atomic_ref(*reinterpret_cast<T*>(memory->bytes + (address - memory->begin)))
+      .load(std::memory_order_relaxed);
+}
+
+bool is_cancelled(Address progress) {
+  using namespace ptx::progress;
+  return peek<std::uint32_t>(progress + near_flag) != 0 ||
+         peek<std::uint32_t>(peek<Address>(progress + host_flag_address)) != 0;
+}
 
 /// As many blocks as the largest GPU of this kind holds, as far as memory allows.
 std::size_t resident_limit(const Launch& launch) {
@@ -109,6 +138,7 @@ Grid::Grid(Launch launch)
     : launch_(std::move(launch)),
       id_(next_grid_id()),
       max_parked_(resident_limit(launch_)),
+      progress_(find_progress(launch_)),
       children_(launch_.program().calls_library ? std::make_unique<Children>() : nullptr),
       unstarted_{{0, volume(launch_.grid)}} {
   if ((launch_.checks & driver::check_races) != 0) races_ = std::make_unique<GridRaces>();
@@ -147,6 +177,8 @@ bool Grid::take_turn(Seat& seat) {
 
 bool Grid::claim(Seat& seat, Batch& batch, std::unique_ptr<Block>& parked) {
   const std::lock_guard lock(mutex_);
+  // A GPU runs through cancelled blocks in a nanosecond each, but here they would take thousands.
+  if (progress_ != 0 && is_cancelled(progress_)) unstarted_.clear();
   const bool may_start = parked_.empty() || (admissions_ > 0 && parked_.size() < max_parked_);
   if (unstarted_.empty() || !may_start) {
     if (parked_.empty()) return false;

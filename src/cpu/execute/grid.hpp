@@ -55,6 +55,7 @@ class Grid {
   const Launch launch_;
   const std::uint64_t id_;
   const std::size_t max_parked_;
+  const Address progress_;  // If not null, no block needs to start once this is cancelled.
   Address workspace_ = 0;
   std::unique_ptr<Children> children_;
   std::unique_ptr<GridRaces> races_;

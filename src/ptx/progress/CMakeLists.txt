@@ -1,1 +1,1 @@
-cukiln_sources(habits.cpp instrument.cpp)
+cukiln_sources(early_exit.cpp habits.cpp instrument.cpp)

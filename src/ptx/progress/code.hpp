@@ -94,6 +94,9 @@ ck_known:
   mov.b32 %0, %ck_flag;
 })";
 
+/// What the near flag is loaded into, here and in instrumented kernels.
+inline constexpr std::string_view flag_register = "%ck_flag";
+
 /// What these need.
 inline constexpr int lowest_version = 63;
 inline constexpr std::string_view lowest_target = "sm_70";

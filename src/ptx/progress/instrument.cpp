@@ -10,7 +10,7 @@ namespace cukiln::ptx::progress {
 namespace {
 
 constexpr std::string_view declarations = R"(.reg .b64 %ck_state, %ck_one;
-.reg .b32 %ck_a, %ck_b, %ck_c, %ck_began;
+.reg .b32 %ck_a, %ck_b, %ck_c, %ck_began, %ck_flag;
 .reg .pred %ck_p;
 )";
 
@@ -29,9 +29,10 @@ constexpr std::string_view clear_count = R"(.shared .align 4 .u32 cukiln_ended;
 )";
 
 // Blocks renew the flag as they end. The barrier makes the choice that of the whole block.
-constexpr std::string_view skip_if_cancelled = R"(ld.relaxed.cta.global.b32 %ck_a, [%ck_state+128];
+constexpr std::string_view skip_if_cancelled =
+    R"(ld.relaxed.cta.global.b32 %ck_flag, [%ck_state+128];
 mov.u32 %ck_began, %clock;
-setp.ne.u32 %ck_p, %ck_a, 0;
+setp.ne.u32 %ck_p, %ck_flag, 0;
 bar.red.or.pred %ck_p, 0, %ck_p;
 @%ck_p ret;
 )";
