@@ -11,9 +11,9 @@ struct Cancelled : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// `[=====>    ] 52%  520 / 1000 blocks  130 a second  3.69 s left`.
-std::string progress_line(std::uint64_t done, std::uint64_t total, const char* unit,
-                          double seconds);
+/// `[=====     ] 52%  520 / 1000 blocks  130 a second  3.69 s left`.
+std::string progress_line(std::uint64_t done, std::uint64_t total, const char* unit, double seconds,
+                          bool is_cancelled = false);
 
 /// While it lives, a first Ctrl-C cancels the kernel, and a second ends the process.
 class Watch {

@@ -12,6 +12,22 @@ TEST(ProgressLine, HasTheRateAndTheTimeLeft) {
   EXPECT_TRUE(has_all(cli::progress_line(0, 0, "steps", 0), {"100%"}));
 }
 
+TEST(ProgressLine, GivesLongTimesAndHighRatesInLargerUnits) {
+  const auto tail = [](std::uint64_t done, std::uint64_t total, double seconds) {
+    const std::string line = cli::progress_line(done, total, "blocks", seconds);
+    return line.substr(line.find("blocks") + 6);
+  };
+  EXPECT_EQ(tail(1, 2, 125.5), "  0.00797 a second  2 min 5 s left");
+  EXPECT_EQ(tail(4000, 8000, 4000.5), "  1 a second  1 h 6 min left");
+  EXPECT_EQ(tail(500, 10'000'000, 16), "  31.2 a second  3 d 16 h left");
+  EXPECT_EQ(tail(2'500'000, UINT64_MAX, 2), "  1.25 million a second  over 99 days left");
+  EXPECT_EQ(tail(5, 10, 1e-6), "");
+}
+
+TEST(ProgressLine, GuessesNoTimeAfterACancel) {
+  EXPECT_TRUE(cli::progress_line(5, 1000, "blocks", 9, true).ends_with("blocks  cancelling"));
+}
+
 class Watching : public OnBothDevices {
  protected:
   Watching() {
@@ -44,7 +60,7 @@ TEST_P(Watching, CountsTheBlocksOfAnUnmodifiedKernel) {
 }
 
 TEST_P(Watching, CtrlCSkipsTheRemainingBlocks) {
-  const std::string blocks = is_gpu() ? "20000000" : "200000";
+  const std::string blocks = is_gpu() ? "20000000" : "2000000000";
   EXPECT_TRUE(ends_with(run("-k slow --block 32 --grid " + blocks, 1), 130, {"cancelled after"}));
 }
 
