@@ -67,8 +67,15 @@ using Uuid = std::array<char, 16>;
   X(cooperative_launch_too_large, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, 720) \
   X(not_supported, CUDA_ERROR_NOT_SUPPORTED, 801) \
   X(system_driver_mismatch, CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, 803) \
+  X(mps_client_terminated, CUDA_ERROR_MPS_CLIENT_TERMINATED, 810) \
+  X(external_device, CUDA_ERROR_EXTERNAL_DEVICE, 911) \
   X(invalid_cluster_size, CUDA_ERROR_INVALID_CLUSTER_SIZE, 912) \
   X(unknown, CUDA_ERROR_UNKNOWN, 999)
+
+// cuda.h has these from 12.8 on.
+#define CUKILN_DRIVER_NEWER_STATUSES(X) \
+  X(contained, CUDA_ERROR_CONTAINED, 226) \
+  X(tensor_memory_leak, CUDA_ERROR_TENSOR_MEMORY_LEAK, 721)
 
 #define CUKILN_DRIVER_DEVICE_ATTRIBUTES(X) \
   X(max_threads_per_block, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1) \
@@ -176,7 +183,9 @@ using Uuid = std::array<char, 16>;
   X(linear, CU_TR_FILTER_MODE_LINEAR, 1)
 
 #define CUKILN_ENUMERATOR(name, cuda_name, value) name = (value),
-enum class Status : unsigned { CUKILN_DRIVER_STATUSES(CUKILN_ENUMERATOR) };
+enum class Status : unsigned {
+  CUKILN_DRIVER_STATUSES(CUKILN_ENUMERATOR) CUKILN_DRIVER_NEWER_STATUSES(CUKILN_ENUMERATOR)
+};
 enum class DeviceAttribute : unsigned { CUKILN_DRIVER_DEVICE_ATTRIBUTES(CUKILN_ENUMERATOR) };
 enum class FunctionAttribute : unsigned { CUKILN_DRIVER_FUNCTION_ATTRIBUTES(CUKILN_ENUMERATOR) };
 enum class Limit : unsigned { CUKILN_DRIVER_LIMITS(CUKILN_ENUMERATOR) };
@@ -195,7 +204,15 @@ enum Flag : unsigned { CUKILN_DRIVER_FLAGS(CUKILN_ENUMERATOR) };
 /// cuda.h's name for `status`, or null if it is not in the list above.
 const char* status_name(Status status);
 
-/// Whether `status` is a kernel's fault, which every later call in the context returns too.
+/// Whether `status` says that a kernel did something wrong.
 bool is_fault(Status status);
+
+/// Whether every later call in the context returns `status` too: a fault, or trouble from outside.
+bool is_sticky(Status status);
+
+/// `CU_STREAM_LEGACY`, which takes turns with all streams but the non-blocking ones.
+inline Stream legacy_stream() { return reinterpret_cast<Stream>(1); }
+/// `CU_STREAM_PER_THREAD`, which names another stream in each thread.
+inline Stream per_thread_stream() { return reinterpret_cast<Stream>(2); }
 
 }  // namespace cukiln::driver

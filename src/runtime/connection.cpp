@@ -45,6 +45,13 @@ Connection::~Connection() {
   if (ownership_ == Ownership::primary) table.primary_release(device_);
 }
 
+void Connection::retain_as_primary() {
+  if (ownership_ != Ownership::borrowed) return;
+  driver::Context same = nullptr;
+  require(table, table.primary_retain(&same, device_), ("open " + info.id).c_str());
+  ownership_ = Ownership::primary;
+}
+
 Connection::Current::Current(const Connection& connection) {
   connection.check_process();
   driver::Context current = nullptr;
@@ -69,7 +76,7 @@ void Connection::fail(Status status, std::string_view action) const {
                                fault_->what()),
                      fault_->details());
   }
-  if (!is_fault(status)) {
+  if (!is_sticky(status)) {
     throw DeviceError(formatted("cannot {}: {}", action, describe(table, status)),
                       {.status = static_cast<int>(status)});
   }
@@ -80,6 +87,10 @@ void Connection::fail(Status status, std::string_view action) const {
 
 FaultError Connection::describe_fault(Status status) const {
   ErrorDetails details{.status = static_cast<int>(status)};
+  if (!is_fault(status)) {
+    return FaultError(formatted("{} was lost: {}", info.id, describe(table, status)),
+                      std::move(details));
+  }
   if (table.extension.fault_report != nullptr) {
     const Current current(*this);
     const char* file = nullptr;

@@ -45,6 +45,10 @@ class Connection {
   /// Whether one driver serves both.
   bool shares_driver(const Connection& other) const { return table.init == other.table.init; }
 
+  /// For the primary context. If it was borrowed, it no longer needs its lender to keep it. Only
+  /// one thread at a time may call this.
+  void retain_as_primary();
+
   /// Makes the context current on this thread, until its destruction.
   class Current {
    public:

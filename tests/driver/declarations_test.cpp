@@ -1,4 +1,6 @@
+#include "driver/types.hpp"
 #include "support/scratch.hpp"
+#include "support/text.hpp"
 
 namespace cukiln {
 namespace {
@@ -14,6 +16,33 @@ TEST(Declarations, AgreeWithTheToolkitsHeaders) {
   const CommandResult result =
       run_command({"/bin/sh", "-c", command + " -x c++ driver/against_toolkit.cpp.in"});
   EXPECT_TRUE(result.succeeded) << result.output;
+}
+
+TEST(Declarations, AStatusIsStickyIfTheToolkitsHeaderSaysSo) {
+  std::string header;
+  for (const std::string& folder : toolkit_info().include_folders) {
+    if (is_file(folder + "/cuda.h")) header = read_file(folder + "/cuda.h");
+  }
+  const std::size_t begin = header.find("typedef enum cudaError_enum");
+  ASSERT_NE(begin, std::string::npos);
+  const std::string list = header.substr(begin, header.find("} CUresult", begin) - begin);
+  std::string comment;  // Without spaces and stars, so that line breaks do not matter.
+  int statuses = 0;
+  for (const std::string_view line : split(list, '\n')) {
+    if (!trimmed(line).starts_with("CUDA_") || !contains(line, "=")) {
+      comment += replaced(replaced(line, " ", ""), "*", "");
+      continue;
+    }
+    const auto status =
+        static_cast<driver::Status>(leading_number(trimmed(line.substr(line.find('=') + 1))));
+    const bool is_fatal = contains(comment, "terminatedandrelaunched") ||
+                          contains(comment, "contextcannotbeused") ||
+                          contains(comment, "uncorrectableECC");
+    EXPECT_EQ(driver::is_sticky(status), is_fatal) << line;
+    comment.clear();
+    ++statuses;
+  }
+  EXPECT_GT(statuses, 80);
 }
 
 }  // namespace

@@ -57,6 +57,16 @@ TEST_P(Faults, ADriverErrorCarriesItsStatusAndPoisonsNothing) {
   EXPECT_EQ(own.upload({1}).download()[0], 1);
 }
 
+TEST_P(Faults, TroubleFromOutsideLosesTheDeviceAndBlamesNoKernel) {
+  driver::Table failing = table();
+  failing.event_create = [](auto...) { return Status::mps_client_terminated; };
+  const Device own = runtime::open_device(failing, 0, {});
+  const auto first = thrown_by<FaultError>([&] { own.default_stream().record(); });
+  EXPECT_TRUE(has_all(first.what(), {"was lost", "CUDA_ERROR_MPS_CLIENT_TERMINATED"}));
+  EXPECT_THAT(first.what(), testing::Not(testing::HasSubstr("kernel")));
+  EXPECT_ERROR(FaultError, own.default_stream().record(), "earlier fault", first.what());
+}
+
 TEST_P(Faults, ADestructorLogsWhatItCannotThrow) {
   driver::Table failing = table();
   failing.event_destroy = [](driver::Event event) {
