@@ -18,6 +18,18 @@
 #include "support/text.hpp"
 
 namespace cukiln {
+namespace {
+
+/// Room for the 8,192 cores that Linux can have.
+using CoreMask = std::array<cpu_set_t, 8>;
+
+std::optional<CoreMask> process_affinity() {
+  CoreMask mask;
+  if (sched_getaffinity(getpid(), sizeof mask, mask.data()) != 0) return std::nullopt;
+  return mask;
+}
+
+}  // namespace
 
 std::optional<std::string> environment(const char* name) {
   const char* value = std::getenv(name);
@@ -35,8 +47,18 @@ std::vector<std::string> environment_folders(const char* name) {
 }
 
 std::size_t usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  const auto mask = process_affinity();
+  return mask ? CPU_COUNT_S(sizeof(CoreMask), mask->data()) : 1;
+}
+
+void adopt_process_affinity() {
+  if (const auto mask = process_affinity()) sched_setaffinity(0, sizeof(CoreMask), mask->data());
+}
+
+std::uint64_t this_thread_number() {
+  static std::atomic<std::uint64_t> last = 0;
+  thread_local const std::uint64_t number = ++last;
+  return number;
 }
 
 std::string working_folder() {

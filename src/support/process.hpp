@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,8 +16,14 @@ std::vector<std::string> environment_folders(const char* name);
 
 std::string working_folder();
 
-/// The cores that this process may run on.
+/// The cores that this process may run on: its main thread's, whichever thread asks.
 std::size_t usable_cores();
+
+/// Lets this thread run on all of those, though it was started by one that is pinned to fewer.
+void adopt_process_affinity();
+
+/// Unlike a `std::thread::id`, it is never given to a later thread.
+std::uint64_t this_thread_number();
 
 /// This program's file; empty if unknown.
 std::string program_path();

@@ -1,11 +1,13 @@
 // Threads that wait for one another, or for the host, all get their turn.
 
+#include <sched.h>
 #include <sys/resource.h>
 
 #include <atomic>
 #include <thread>
 
 #include "cpu/running.hpp"
+#include "support/scratch.hpp"
 
 namespace cukiln::test {
 namespace {
@@ -113,6 +115,38 @@ TEST(Scheduling, KernelsOnMoreStreamsThanCoresWaitForEachOther) {
   for (int i = 0; i < count; ++i)
     meet.launch({.stream = streams.emplace_back(device)}, arrived, count);
   EXPECT_THAT(arrived.download(), ElementsAre(count));
+}
+
+void pin_to_one_core() {
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(sched_getcpu(), &one);
+  ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+}
+
+TEST(Scheduling, ThereIsAWorkerForEachCoreThatTheProcessMayUse) {
+  const ScopedVariable threads("CUKILN_CPU_THREADS", std::nullopt);
+  in_new_process([] {
+    pin_to_one_core();
+    EXPECT_EQ(Device::cpu().info().name, "CPU (1 thread)");
+  });
+}
+
+TEST(Scheduling, WorkersAreNotConfinedWithTheThreadThatStartsThem) {
+  in_new_process([] {
+    std::jthread([] {
+      pin_to_one_core();
+      Device::cpu().zeros<int>(1 << 20);
+    }).join();
+    cpu_set_t own, other;
+    sched_getaffinity(0, sizeof own, &own);
+    int alike = 0;
+    for (const std::string& thread : list_folder("/proc/self/task")) {
+      const bool is_alive = sched_getaffinity(std::stoi(thread), sizeof other, &other) == 0;
+      alike += is_alive && CPU_EQUAL(&own, &other) ? 1 : 0;
+    }
+    EXPECT_GE(alike, 2);
+  });
 }
 
 TEST(Scheduling, MemoryFollowsTheResidentBlocksAndNotTheGrid) {

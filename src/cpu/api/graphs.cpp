@@ -22,11 +22,11 @@ struct Step {
 
 struct Steps {
   std::mutex mutex;
-  std::vector<Step> list;
+  std::vector<Step> list;  // In the order of the nodes' handles, which only grow.
 
   Work& work_of(driver::Node node) {
-    const auto found = std::ranges::find(list, node, &Step::node);
-    require(found != list.end());
+    const auto found = std::ranges::lower_bound(list, node, {}, &Step::node);
+    require(found != list.end() && found->node == node);
     return found->work;
   }
 
@@ -38,7 +38,9 @@ struct Steps {
 };
 
 struct Graph : Steps {};
-struct Replay : Steps {};
+struct Replay : Steps {
+  TaskPointer last;  // The end of its latest launch, which the next follows on whatever stream.
+};
 
 struct GraphNode {
   driver::Graph graph = nullptr;
@@ -136,7 +138,8 @@ void launch_replay(driver::Replay handle, driver::Stream stream) {
     parts[i].first->follow(parts[i - 1].last);
     parts[i].first->submit();
   }
-  queue.context->enqueue(queue.stream.get(), {parts.front().first, parts.back().last});
+  parts.front().first->follow(std::exchange(replay->last, parts.back().last));
+  queue.context->enqueue(queue.stream, {parts.front().first, parts.back().last});
 }
 
 void destroy_replay(driver::Replay handle) { take_object<Replay>(handle, Status::invalid_value); }

@@ -1,6 +1,7 @@
 #include "cpu/api/handles.hpp"
 
 #include <mutex>
+#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct Record {
 struct Registry {
   std::mutex mutex;
   std::unordered_map<const void*, Record> records;
+  std::set<std::pair<std::uintptr_t, const void*>> by_owner;
   std::uintptr_t last = 0x1000;  // Above the streams that have fixed numbers.
 };
 
@@ -27,12 +29,17 @@ Registry& registry() {
   return *all;
 }
 
+std::pair<std::uintptr_t, const void*> ownership(const void* owner, const void* handle) {
+  return {reinterpret_cast<std::uintptr_t>(owner), handle};
+}
+
 }  // namespace
 
 void* add(std::shared_ptr<void> object, const void* kind, const void* owner) {
   const std::lock_guard lock(registry().mutex);
   void* handle = reinterpret_cast<void*>(registry().last += 16);
   registry().records.emplace(handle, Record{std::move(object), kind, owner});
+  registry().by_owner.insert(ownership(owner, handle));
   return handle;
 }
 
@@ -47,6 +54,7 @@ std::shared_ptr<void> remove(const void* handle, const void* kind) {
   const std::lock_guard lock(registry().mutex);
   const auto found = registry().records.find(handle);
   if (found == registry().records.end() || found->second.kind != kind) return nullptr;
+  registry().by_owner.erase(ownership(found->second.owner, handle));
   return std::move(registry().records.extract(found).mapped().object);
 }
 
@@ -54,17 +62,22 @@ void remove_all_of(const void* owner) {
   std::vector<std::shared_ptr<void>>
       objects;  // They outlive the lock, since they may hold handles.
   const std::lock_guard lock(registry().mutex);
-  std::erase_if(registry().records, [&](const auto& record) {
-    if (record.second.owner == owner) objects.push_back(record.second.object);
-    return record.second.owner == owner;
-  });
+  auto& by_owner = registry().by_owner;
+  const auto first = ownership(owner, nullptr);
+  for (auto entry = by_owner.lower_bound(first);
+       entry != by_owner.end() && entry->first == first.first; entry = by_owner.erase(entry)) {
+    objects.push_back(std::move(registry().records.extract(entry->second).mapped().object));
+  }
 }
 
 }  // namespace handles
 
 Queue Queue::of(driver::Stream handle) {
-  // After null come CU_STREAM_LEGACY and CU_STREAM_PER_THREAD.
-  if (reinterpret_cast<std::uintptr_t>(handle) <= 2) return {healthy_context(), nullptr};
+  if (handle == nullptr || handle == driver::legacy_stream()) return {healthy_context(), nullptr};
+  if (handle == driver::per_thread_stream()) {
+    const std::shared_ptr<Context> context = healthy_context();
+    return {context, context->thread_stream()};
+  }
   std::shared_ptr<Stream> stream = object_of<Stream>(handle);
   require_success(stream->context->status());
   return {stream->context, stream};

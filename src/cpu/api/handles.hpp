@@ -63,7 +63,7 @@ struct Queue {
   /// Refuses if the context has faulted.
   static Queue of(driver::Stream handle);
 
-  void add(const TaskPointer& task) const { context->enqueue(stream.get(), task); }
+  void add(const TaskPointer& task) const { context->enqueue(stream, task); }
   bool is_idle() const { return context->backlog(stream.get()).empty(); }
 };
 

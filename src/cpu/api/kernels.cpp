@@ -87,7 +87,7 @@ void launch_extended(const driver::LaunchConfig* config, driver::Function handle
     apply_attribute(launch, id, value);
   }
   require_success(launch.validate());
-  queue.context->enqueue(queue.stream.get(), prepare_grid(std::move(launch)));
+  queue.context->enqueue(queue.stream, prepare_grid(std::move(launch)));
 }
 
 void launch(driver::Function handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,

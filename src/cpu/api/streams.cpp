@@ -41,9 +41,7 @@ Status readiness(const Context& context, bool is_ready) {
 void create(driver::Stream* handle, unsigned flags) {
   require(flags <= driver::stream_non_blocking);
   const std::shared_ptr<Context> context = healthy_context();
-  const auto stream = std::make_shared<Stream>(Stream{context, flags == 0});
-  give_handle(handle, stream, context.get());
-  context->add_stream(stream);
+  give_handle(handle, std::make_shared<Stream>(Stream{context, flags == 0}), context.get());
 }
 
 void destroy(driver::Stream handle) { take_object<Stream>(handle); }

@@ -1,6 +1,7 @@
 #include "cpu/queue/context.hpp"
 
 #include "cpu/memory/address_space.hpp"
+#include "support/process.hpp"
 
 namespace cukiln::cpu {
 namespace {
@@ -40,24 +41,45 @@ Address Context::intern(const std::string& text) {
   return address = memory.begin;
 }
 
-void Context::add_stream(std::shared_ptr<Stream> stream) {
-  const std::lock_guard lock(mutex_);
-  // A destroyed stream stays until its work is done, since `synchronize` must wait for that too.
-  std::erase_if(streams_, [](const std::shared_ptr<Stream>& old) {
-    return old.use_count() == 1 && !is_pending(old->last);
-  });
-  streams_.push_back(std::move(stream));
+void Context::BusyStreams::add(const std::shared_ptr<Stream>& stream) {
+  if (std::exchange(stream->is_listed, true)) return;
+  if (streams_.size() > sweep_at_) ends();
+  streams_.push_back(stream);
 }
 
-void Context::enqueue(Stream* stream, const TaskSpan& work) {
+std::vector<TaskPointer> Context::BusyStreams::ends() {
+  std::vector<TaskPointer> tasks;
+  std::erase_if(streams_, [&](const std::shared_ptr<Stream>& stream) {
+    stream->is_listed = is_pending(stream->last);
+    if (stream->is_listed) tasks.push_back(stream->last);
+    return !stream->is_listed;
+  });
+  sweep_at_ = 2 * streams_.size() + 16;
+  return tasks;
+}
+
+void Context::BusyStreams::clear() {
+  for (const auto& stream : std::exchange(streams_, {})) stream->is_listed = false;
+}
+
+std::shared_ptr<Stream> Context::thread_stream() {
+  const std::lock_guard lock(mutex_);
+  if (auto known = thread_streams_[this_thread_number()].lock()) return known;
+  std::erase_if(thread_streams_, [](const auto& entry) { return entry.second.expired(); });
+  auto stream = std::make_shared<Stream>(Stream{shared_from_this()});
+  thread_streams_[this_thread_number()] = stream;
+  return stream;
+}
+
+void Context::enqueue(const std::shared_ptr<Stream>& stream, const TaskSpan& work) {
   TaskPointer overdue;
   {
     const std::lock_guard lock(mutex_);
-    if (stream && stream->is_blocking) work.first->follow(null_stream_.last);
-    if (!stream) {
-      for (const auto& other : streams_) {
-        if (other->is_blocking) work.first->follow(other->last);
-      }
+    if (stream) {
+      if (stream->is_blocking) work.first->follow(null_stream_.last);
+      (stream->is_blocking ? blocking_ : non_blocking_).add(stream);
+    } else {
+      for (const TaskPointer& end : blocking_.ends()) work.first->follow(end);
     }
     Stream& own = stream ? *stream : null_stream_;
     work.first->follow(std::exchange(own.last, work.last));
@@ -70,15 +92,9 @@ void Context::enqueue(Stream* stream, const TaskSpan& work) {
 
 std::vector<TaskPointer> Context::backlog(const Stream* stream) {
   const std::lock_guard lock(mutex_);
-  std::vector<TaskPointer> tasks;
-  const auto add = [&](const TaskPointer& task) {
-    if (is_pending(task)) tasks.push_back(task);
-  };
-  add(stream ? stream->last : null_stream_.last);
-  if (stream) return tasks;
-  for (const auto& other : streams_) {
-    if (other->is_blocking) add(other->last);
-  }
+  std::vector<TaskPointer> tasks = stream ? std::vector<TaskPointer>() : blocking_.ends();
+  const TaskPointer& last = stream ? stream->last : null_stream_.last;
+  if (is_pending(last)) tasks.push_back(last);
   return tasks;
 }
 
@@ -87,7 +103,9 @@ void Context::synchronize() {
   {
     const std::lock_guard lock(mutex_);
     everything->follow(null_stream_.last);
-    for (const auto& stream : streams_) everything->follow(stream->last);
+    for (BusyStreams* streams : {&blocking_, &non_blocking_}) {
+      for (const TaskPointer& end : streams->ends()) everything->follow(end);
+    }
   }
   everything->submit();
   everything->wait();
@@ -98,7 +116,8 @@ void Context::shut_down() {
   synchronize();
   address_space().free_all(*this);
   const std::lock_guard lock(mutex_);
-  streams_.clear();
+  blocking_.clear();
+  non_blocking_.clear();
 }
 
 }  // namespace cukiln::cpu

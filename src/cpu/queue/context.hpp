@@ -27,6 +27,7 @@ struct Stream {
   std::shared_ptr<Context> context;
   bool is_blocking = true;  ///< It takes turns with the null stream.
   // These are guarded by the context.
+  bool is_listed = false;  ///< Among those that may have work.
   TaskPointer last;
   TaskPointer milestone;  ///< The host waits for it before it gets too far ahead.
   std::size_t submissions = 0;
@@ -44,7 +45,7 @@ struct Limits {
 };
 
 /// The order of a context's work, its settings, and the fault that ends it.
-class Context {
+class Context : public std::enable_shared_from_this<Context> {
  public:
   Limits limits;
   std::atomic<unsigned> checks = 0;  ///< `driver::Check` bits.
@@ -61,11 +62,14 @@ class Context {
   /// The address of `text` in device memory that lasts as long as the context.
   Address intern(const std::string& text);
 
-  void add_stream(std::shared_ptr<Stream> stream);
+  /// The calling thread's default stream.
+  std::shared_ptr<Stream> thread_stream();
   /// Submits `work` to follow what `stream` holds. Here and below, null is the null stream.
   /// As on a GPU, it waits if the stream holds very much.
-  void enqueue(Stream* stream, const TaskSpan& work);
-  void enqueue(Stream* stream, const TaskPointer& task) { enqueue(stream, {task, task}); }
+  void enqueue(const std::shared_ptr<Stream>& stream, const TaskSpan& work);
+  void enqueue(const std::shared_ptr<Stream>& stream, const TaskPointer& task) {
+    enqueue(stream, {task, task});
+  }
   /// The tasks that must finish for `stream` to be idle.
   std::vector<TaskPointer> backlog(const Stream* stream);
   /// Waits for all that has been queued.
@@ -74,9 +78,24 @@ class Context {
   void shut_down();
 
  private:
+  /// Streams that may have work, destroyed ones too. Idle streams cost nothing, however many.
+  class BusyStreams {
+   public:
+    void add(const std::shared_ptr<Stream>& stream);
+    /// The last task of each that has work. It forgets the others.
+    std::vector<TaskPointer> ends();
+    void clear();
+
+   private:
+    std::vector<std::shared_ptr<Stream>> streams_;
+    std::size_t sweep_at_ = 0;
+  };
+
   std::mutex mutex_;
   Stream null_stream_;
-  std::vector<std::shared_ptr<Stream>> streams_;
+  BusyStreams blocking_;
+  BusyStreams non_blocking_;
+  std::map<std::uint64_t, std::weak_ptr<Stream>> thread_streams_;  // An idle one is made anew.
   std::map<std::string, Address> texts_;
   Fault fault_;
   std::atomic<bool> has_fault_ = false;

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "support/immortal.hpp"
+#include "support/process.hpp"
 
 namespace cukiln::cpu {
 namespace {
@@ -31,6 +32,7 @@ class WorkerPool {
   [[noreturn]] void work() {
     // A thread inherits its creator's rounding mode, and -ffast-math's flushing to zero.
     std::fesetenv(FE_DFL_ENV);
+    adopt_process_affinity();
     std::unique_lock lock(mutex_);
     while (true) {
       ++idle_;
@@ -59,7 +61,7 @@ unsigned worker_count() {
     const char* text = std::getenv("CUKILN_CPU_THREADS");
     const long asked = text ? std::strtol(text, nullptr, 10) : 0;
     if (asked > 0) return static_cast<unsigned>(std::min(asked, 1024L));
-    return std::max(1U, std::thread::hardware_concurrency());
+    return static_cast<unsigned>(usable_cores());
   }();
   return count;
 }

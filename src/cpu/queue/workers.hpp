@@ -13,7 +13,7 @@ class Job {
   virtual bool step() = 0;
 };
 
-/// One for each core, or as many as `CUKILN_CPU_THREADS` says.
+/// One for each core that the process may use, or as many as `CUKILN_CPU_THREADS` says.
 unsigned worker_count();
 
 /// Has the workers step through `job`, in turn with the others, and then destroy it.
