@@ -1,5 +1,7 @@
 #include <cukiln/dlpack.hpp>
 
+#include <algorithm>
+
 #include "runtime/allocation.hpp"
 #include "runtime/dlpack_types.hpp"
 #include "support/format.hpp"
@@ -41,19 +43,35 @@ std::int64_t element_count(std::span<const std::int64_t> shape) {
   return count;
 }
 
+std::vector<std::int64_t> dense_strides(std::span<const std::int64_t> shape) {
+  std::vector<std::int64_t> strides(shape.size());
+  std::uint64_t stride = 1;  // It can wrap only in a tensor with no elements.
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    strides[axis] = static_cast<std::int64_t>(stride);
+    stride *= std::max<std::int64_t>(shape[axis], 1);
+  }
+  return strides;
+}
+
+/// The numbers in the tensor, with each lane as one.
 std::size_t dense_count(const dlpack::Tensor& tensor) {
   const bool has_shape = tensor.rank == 0 || (tensor.rank > 0 && tensor.shape != nullptr);
   const std::int64_t count = has_shape ? element_count({tensor.shape, Size(tensor.rank)}) : -1;
   if (count < 0) throw ArgumentError("the tensor's shape is not valid");
-  std::int64_t dense = 1;
-  for (int axis = tensor.rank - 1; axis >= 0 && tensor.strides != nullptr && count != 0; --axis) {
-    if (tensor.shape[axis] != 1 && tensor.strides[axis] != dense) {
-      throw ArgumentError(formatted("the tensor is not contiguous: axis {} has stride {}, not {}",
-                                    axis, tensor.strides[axis], dense));
-    }
-    dense *= tensor.shape[axis];
+  if (tensor.lanes == 0 || count > INT64_MAX / tensor.lanes) {
+    throw ArgumentError(
+        formatted("the tensor cannot have {} elements of {} lanes", count, tensor.lanes));
   }
-  return count;
+  if (count == 0) return 0;
+  if (tensor.data == nullptr) throw ArgumentError("the tensor has elements, but its data is null");
+  const std::vector<std::int64_t> dense = dense_strides({tensor.shape, Size(tensor.rank)});
+  for (int axis = tensor.rank - 1; axis >= 0 && tensor.strides != nullptr; --axis) {
+    if (tensor.shape[axis] != 1 && tensor.strides[axis] != dense[axis]) {
+      throw ArgumentError(formatted("the tensor is not contiguous: axis {} has stride {}, not {}",
+                                    axis, tensor.strides[axis], dense[axis]));
+    }
+  }
+  return count * tensor.lanes;
 }
 
 void check_tensor_device(const dlpack::Tensor& tensor, const runtime::Context& context) {
@@ -71,6 +89,20 @@ void check_tensor_device(const dlpack::Tensor& tensor, const runtime::Context& c
                                 context.info.id));
 }
 
+std::string tensor_type_name(const dlpack::Tensor& tensor) {
+  constexpr std::array kinds{"int", "uint", "float", "handle", "bfloat", "complex", "bool"};
+  // The codes that follow those, in dlpack.h's order.
+  constexpr std::array narrow_floats{"e3m4",     "e4m3",   "e4m3b11fnuz", "e4m3fn",
+                                     "e4m3fnuz", "e5m2",   "e5m2fnuz",    "e8m0fnu",
+                                     "e2m3fn",   "e3m2fn", "e2m1fn"};
+  const std::size_t code = tensor.code;
+  if (code < kinds.size()) return formatted("{}{}", kinds[code], tensor.bits);
+  if (code - kinds.size() < narrow_floats.size()) {
+    return formatted("float{}_{}", tensor.bits, narrow_floats[code - kinds.size()]);
+  }
+  return formatted("DLPack's type {} of {} bits", code, tensor.bits);
+}
+
 void check_tensor_type(const dlpack::Tensor& tensor, const Type& element) {
   const bool has_either_sign =
       element.kind == TypeKind::integer && tensor.code == dlpack::signed_integer;
@@ -78,10 +110,8 @@ void check_tensor_type(const dlpack::Tensor& tensor, const Type& element) {
       tensor.bits == 8 * element.size / element.components) {
     return;
   }
-  constexpr std::array names{"int", "uint", "float", "handle", "bfloat", "complex", "bool"};
-  throw ArgumentError(formatted("the tensor holds {}{}, but the buffer's elements are {}",
-                                tensor.code < names.size() ? names[tensor.code] : "type",
-                                tensor.bits, to_string(element)));
+  throw ArgumentError(formatted("the tensor holds {}, but the buffer's elements are {}",
+                                tensor_type_name(tensor), to_string(element)));
 }
 
 }  // namespace
@@ -93,6 +123,7 @@ Tensor* export_tensor(const Argument& buffer, const std::vector<Size>& shape) {
     Layout layout{};
     Memory memory;
     std::vector<std::int64_t> shape;
+    std::vector<std::int64_t> strides{};
   };
   const Type& element = buffer.type;
   const dlpack::TypeCode code = type_code_of(element);
@@ -103,15 +134,21 @@ Tensor* export_tensor(const Argument& buffer, const std::vector<Size>& shape) {
     throw ArgumentError(formatted("the shape does not come to the buffer's {} elements", size));
   }
   if (element.components > 1) lent->shape.push_back(element.components);
+  lent->strides = dense_strides(lent->shape);
 
   dlpack::Tensor& tensor = lent->layout.tensor;
-  tensor = {nullptr, dlpack::cuda,
-            0,       static_cast<std::int32_t>(lent->shape.size()),
-            code,    static_cast<std::uint8_t>(8 * element.size / element.components),
-            1,       lent->shape.data()};
+  tensor = {nullptr,
+            dlpack::cuda,
+            0,
+            static_cast<std::int32_t>(lent->shape.size()),
+            code,
+            static_cast<std::uint8_t>(8 * element.size / element.components),
+            1,
+            lent->shape.data(),
+            lent->strides.data()};
   if (const auto& allocation = lent->memory.allocation) {
     allocation->wait_for_users();
-    tensor.data = lent->memory.expose();
+    tensor.data = size == 0 ? nullptr : lent->memory.expose();
     tensor.device_type = device_type_of(*allocation->context);
     tensor.device_id = allocation->context->device();
   }
@@ -138,7 +175,7 @@ Memory import_tensor(const Device& device, Tensor* tensor, const Type& element, 
   }
   const dlpack::Tensor& view = layout->tensor;
   check_tensor_type(view, element);
-  const std::size_t count = dense_count(view) * view.lanes;
+  const std::size_t count = dense_count(view);
   if (count != 0) check_tensor_device(view, runtime::state_of(device));
   if (count % element.components != 0) {
     throw ArgumentError(

@@ -30,7 +30,7 @@ struct Tensor {
   std::uint8_t bits;
   std::uint16_t lanes;
   std::int64_t* shape;
-  std::int64_t* strides;  ///< In elements; null if dense.
+  std::int64_t* strides;  ///< In elements. Before DLPack 1.2, null if dense.
   std::uint64_t byte_offset;
 };
 

@@ -49,6 +49,8 @@ TEST_P(Interop, ATensorDescribesTheBufferAndKeepsIt) {
       to_dlpack(device().upload<float2>({{1, 2}, {3, 4}, {5, 6}}), {3, 1});
   const DLTensor& view = tensor->dl_tensor;
   EXPECT_THAT(std::vector(view.shape, view.shape + view.ndim), testing::ElementsAre(3, 1, 2));
+  ASSERT_NE(view.strides, nullptr);
+  EXPECT_THAT(std::vector(view.strides, view.strides + view.ndim), testing::ElementsAre(2, 2, 1));
   EXPECT_EQ(std::tuple(view.dtype.code, view.dtype.bits, view.dtype.lanes),
             std::tuple(kDLFloat, 32, 1));
   EXPECT_EQ(view.device.device_type, is_gpu() ? kDLCUDA : kDLExtDev);
@@ -85,6 +87,34 @@ TEST_P(Interop, ATensorIsDeletedOnlyAfterTheKernelsThatUseIt) {
   EXPECT_THAT(memory.download(), testing::ElementsAre(0, 2, 3, 4, 5, 6, 7));
   tensor.dl_tensor.device.device_type = kDLCPU;
   EXPECT_ERROR(ArgumentError, from_dlpack<int>(device(), &tensor), "host memory");
+}
+
+TEST_P(Interop, ATensorWithNoElementsHasStridesAndNoData) {
+  DLManagedTensor* const tensor = to_dlpack(device().upload({1, 2}).slice(1, 0), {3, 0, 4});
+  const DLTensor& view = tensor->dl_tensor;
+  EXPECT_EQ(view.data, nullptr);
+  EXPECT_THAT(std::vector(view.strides, view.strides + view.ndim), testing::ElementsAre(4, 4, 1));
+  EXPECT_TRUE(from_dlpack<int>(device(), tensor).empty());
+}
+
+TEST_P(Interop, AScalarNeedsNoShapeAndAFaultyTensorIsRefusedByItsFault) {
+  const Buffer<int> memory = device().upload({42});
+  DLManagedTensor tensor{};
+  DLTensor& view = tensor.dl_tensor;
+  view = {memory.pointer().native(), {is_gpu() ? kDLCUDA : kDLExtDev, 0}, 0, {kDLInt, 32, 1}};
+  EXPECT_THAT(from_dlpack<int>(device(), &tensor).download(), testing::ElementsAre(42));
+  view.dtype.lanes = 0;
+  EXPECT_ERROR(ArgumentError, from_dlpack<int>(device(), &tensor), "0 lanes");
+  view.dtype = {10, 8, 1};
+  EXPECT_ERROR(ArgumentError, from_dlpack<char>(device(), &tensor), "float8_e4m3fn,");
+  view.dtype = {kDLInt, 32, 4};
+  view.data = nullptr;
+  view.byte_offset = 256;
+  EXPECT_ERROR(ArgumentError, from_dlpack<int>(device(), &tensor), "data is null");
+  std::int64_t side = std::int64_t{1} << 62;
+  view.ndim = 1;
+  view.shape = &side;
+  EXPECT_ERROR(ArgumentError, from_dlpack<int>(device(), &tensor), "4 lanes");
 }
 
 TEST_P(Interop, AVersionedTensorKeepsConstness) {
