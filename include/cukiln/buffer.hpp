@@ -33,7 +33,8 @@ class Buffer {
   Buffer(const Buffer<U>& other) : state_(other.state_) {}
 
   /// Uses memory on `device` that other code allocated. `owner` is kept until the last copy is gone
-  /// and the device's streams are idle; without one, the memory must last that long.
+  /// and the device's streams have done what they held then; without one, the memory must last
+  /// that long.
   static Buffer borrow(const Device& device, DevicePointer<T> native, Size count,
                        std::shared_ptr<const void> owner = {}) {
     return Buffer(detail::Memory::borrow(device, native.native(), count, sizeof(T), alignof(T),
@@ -74,8 +75,8 @@ class Buffer {
     state_.fill(&value, sizeof(T), stream);
   }
 
-  /// Copies from the host, as many elements as the buffer has. Ordinary memory may be reused when
-  /// this returns; a HostBuffer is read when the stream gets there.
+  /// Copies from the host, as many elements as the buffer has. A HostBuffer of this device is read
+  /// when the stream gets there; any other memory, pinned or not, may be reused when this returns.
   void upload(std::span<const value_type> from, const Stream& stream = {}) const
     requires is_writable
   {
@@ -90,7 +91,8 @@ class Buffer {
     state_.copy_from(from.state_, sizeof(T), stream);
   }
 
-  /// Copies to the host. Only into a HostBuffer does a copy on a stream return before it is done.
+  /// Copies to the host. Only into a HostBuffer of this device does a copy on a stream return
+  /// before it is done.
   void download(std::span<value_type> to, const Stream& stream = {}) const {
     state_.download(to.data(), to.size(), sizeof(T), stream);
   }

@@ -4,6 +4,7 @@
 #include <cukiln/detail/access.hpp>
 
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace cukiln {
@@ -19,6 +20,17 @@ class Buffer2D {
 
   /// Empty.
   Buffer2D() = default;
+  /// A view of the same rows.
+  Buffer2D(const Buffer2D&) = default;
+  /// Leaves `other` empty.
+  Buffer2D(Buffer2D&& other) noexcept
+      : buffer_(std::move(other.buffer_)), rows_(std::exchange(other.rows_, {})) {}
+  /// Copies or moves.
+  Buffer2D& operator=(Buffer2D other) noexcept {
+    buffer_ = std::move(other.buffer_);
+    rows_ = other.rows_;
+    return *this;
+  }
 
   /// The elements in a row.
   std::size_t width() const { return rows_.width; }

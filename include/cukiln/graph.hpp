@@ -29,10 +29,11 @@ class Graph {
 
   /// Calls `body` with a stream that records its work and runs none. What `body` does without that
   /// stream happens at once. An upload of ordinary memory is recorded with the values that it has
-  /// now, and one of a HostBuffer reads it at each replay; a download needs a HostBuffer.
+  /// now, and one of the device's HostBuffer reads it at each replay; a download needs the latter.
   Graph(const Device& device, const Body& body);
 
-  /// Queues the work, in the order in which it was recorded.
+  /// Queues the work, in the order in which it was recorded, and after the graph's earlier
+  /// launches on any stream.
   void launch(const Stream& stream = {}) const;
 
   /// Records anew, for later launches. It is cheap where only launches' arguments, grids and blocks

@@ -50,6 +50,8 @@ class Stream {
   /// A new stream on `device`.
   explicit Stream(const Device& device);
   /// Uses a `CUstream` or `cudaStream_t` of the device's context, which must outlive all copies.
+  /// `cudaStreamPerThread` is the calling thread's; other threads reach it through CUDA's legacy
+  /// stream, which keeps order with it.
   static Stream borrow(const Device& device, CUstream_st* native);
 
   /// Whether all work queued so far has finished. It never waits.

@@ -2,16 +2,35 @@
 
 #include <cstring>
 
+#include "runtime/host_memory.hpp"
+#include "runtime/reclaim.hpp"
 #include "support/format.hpp"
 
 namespace cukiln {
 namespace runtime {
 namespace {
 
+driver::Address take_from_pool(Context& context, std::size_t bytes, const Queue* queue) {
+  context.deferred_releases.poll();
+  driver::Address address = 0;
+  const auto allocate = [&] { return context.pool.allocate(address, bytes, queue); };
+  const Status status = bytes > context.info.memory_bytes
+                            ? Status::out_of_memory
+                            : allocate_or_reclaim(context, std::cref(allocate));
+  if (status == Status::out_of_memory) {
+    throw DeviceError(
+        formatted("{} is out of memory: {} bytes were asked for, and {} of {} are free",
+                  context.info.id, bytes, context.pool.free_bytes(), context.info.memory_bytes),
+        {.status = static_cast<int>(status)});
+  }
+  context.check(status, "allocate memory");
+  return address;
+}
+
 class DeviceAllocation final : public Allocation {
  public:
   DeviceAllocation(Context& owner, std::size_t bytes, const Queue* queue)
-      : Allocation(owner), address(owner.pool.allocate(bytes, queue)) {
+      : Allocation(owner), address(take_from_pool(owner, bytes, queue)) {
     if (queue != nullptr) usage.note(*queue, owner.streams);
   }
 
@@ -27,12 +46,12 @@ class HostAllocation final : public Allocation {
  public:
   HostAllocation(Context& owner, std::size_t bytes, bool is_managed)
       : Allocation(owner), bytes_(bytes), is_managed_(is_managed) {
-    owner.graveyard.collect();
+    owner.deferred_releases.make_room();
     void* pinned = nullptr;
-    const Status status = is_managed
-                              ? owner.table.allocate_managed(&address, bytes, driver::attach_global)
-                              : owner.table.host_allocate(
-                                    &pinned, bytes, driver::host_portable | driver::host_mapped);
+    const Status status = allocate_or_reclaim(owner, [&] {
+      if (is_managed) return owner.table.allocate_managed(&address, bytes, driver::attach_global);
+      return owner.table.host_allocate(&pinned, bytes, driver::host_portable | driver::host_mapped);
+    });
     if (status != Status::success) {
       owner.fail(status, formatted("allocate {} bytes of {} memory", bytes,
                                    is_managed ? "managed" : "pinned"));
@@ -41,8 +60,8 @@ class HostAllocation final : public Allocation {
   }
 
   ~HostAllocation() override {
-    context->quietly([&] { context->host_memory.remove(address); });
-    context->graveyard.bury(
+    context->quietly([&] { host_memory().remove(address); });
+    context->deferred_releases.when_idle(
         [&table = context->table, start = address, is_managed = is_managed_] {
           return is_managed ? table.free(start) : table.host_free(reinterpret_cast<void*>(start));
         },
@@ -60,26 +79,23 @@ class HostAllocation final : public Allocation {
 
 class BorrowedAllocation final : public Allocation {
  public:
-  BorrowedAllocation(Context& borrower, std::size_t bytes, std::shared_ptr<const void> owner)
-      : Allocation(borrower), bytes_(bytes), owner_(std::move(owner)) {
+  BorrowedAllocation(Context& borrower, std::shared_ptr<const void> owner)
+      : Allocation(borrower), owner_(std::move(owner)) {
     usage.note_everywhere();
   }
 
   ~BorrowedAllocation() override {
-    if (!owner_) return;
-    context->graveyard.bury([owner = std::move(owner_)] { return Status::success; }, bytes_);
+    if (owner_) context->deferred_releases.after_queued_work(std::move(owner_));
   }
 
  private:
-  std::size_t bytes_;
   std::shared_ptr<const void> owner_;
 };
 
-detail::Memory zeroed(Context& context, std::shared_ptr<HostAllocation> allocation,
-                      std::size_t bytes) {
+detail::Memory zeroed(std::shared_ptr<HostAllocation> allocation, std::size_t bytes) {
   const driver::Address address = allocation->address;
   std::memset(reinterpret_cast<void*>(address), 0, bytes);
-  context.host_memory.add(address, bytes, allocation);
+  host_memory().add(address, bytes, allocation);
   return {std::move(allocation), address, bytes};
 }
 
@@ -108,7 +124,7 @@ detail::Memory allocate_on_host(Context& context, std::size_t bytes) {
   if (mapped != allocation->address) {
     context.fail(Status::not_supported, "map host memory at its own address");
   }
-  return zeroed(context, std::move(allocation), bytes);
+  return zeroed(std::move(allocation), bytes);
 }
 
 detail::Memory allocate_managed(Context& context, std::size_t bytes) {
@@ -121,7 +137,7 @@ detail::Memory allocate_managed(Context& context, std::size_t bytes) {
                   "allocate_host",
                   context.info.name));
   }
-  return zeroed(context, make_allocation<HostAllocation>(context, bytes, true), bytes);
+  return zeroed(make_allocation<HostAllocation>(context, bytes, true), bytes);
 }
 
 }  // namespace runtime
@@ -136,7 +152,7 @@ detail::Memory detail::Memory::borrow(const Device& device, const void* start, s
                                   count, each, alignment, first));
   }
   return {runtime::make_allocation<runtime::BorrowedAllocation>(runtime::state_of(device),
-                                                                count * each, std::move(owner)),
+                                                                std::move(owner)),
           first, count * each};
 }
 

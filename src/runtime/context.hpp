@@ -5,8 +5,7 @@
 #include <memory>
 
 #include "runtime/connection.hpp"
-#include "runtime/graveyard.hpp"
-#include "runtime/host_memory.hpp"
+#include "runtime/deferred_releases.hpp"
 #include "runtime/lambdas/traced_kernels.hpp"
 #include "runtime/modules.hpp"
 #include "runtime/pool.hpp"
@@ -44,9 +43,8 @@ class Context : public Connection, public std::enable_shared_from_this<Context> 
   /// For reading Progress. Making a stream later might have to wait for a running kernel.
   const Queue poll_queue{*this, driver::stream_non_blocking, 0};
   Pool pool{*this, streams};
-  Graveyard graveyard{*this, streams};
+  DeferredReleases deferred_releases{*this, streams};
   Staging staging{*this};
-  HostMemory host_memory;
   Modules modules{*this};
   TracedKernels traced_kernels;
 
@@ -80,6 +78,12 @@ Event record_event(Context& context, const Queue& queue);
 /// Opens a device of any table, such as one with an entry that a test has wrapped. It shares no
 /// state of cukiln's with another Device.
 Device open_device(const driver::Table& table, int index, const DeviceOptions& options);
+
+/// The Device that is open on `native`, else a new one that borrows it from `table`'s driver.
+Device borrow_device(const driver::Table& table, driver::Context native);
+
+/// The contexts of all Devices but those of `open_device`.
+std::vector<std::shared_ptr<Context>> shared_contexts();
 
 /// A handle's state. Throws ArgumentError if the handle was moved from, or is no stream.
 template <class Handle>

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "runtime/allocation.hpp"
+#include "runtime/host_memory.hpp"
 #include "runtime/recording.hpp"
 
 namespace cukiln::runtime {
@@ -14,13 +15,49 @@ driver::Address address_of(const void* host) { return reinterpret_cast<driver::A
 /// A graph's node takes a pitch, which is limited.
 constexpr std::size_t longest_row = std::size_t{1} << 30;
 
+/// Beyond this size, even an upload of ordinary memory waits for its stream.
+constexpr std::size_t largest_snapshot = std::size_t{16} << 20;
+
+/// Whether a stream may yet write to it.
+bool may_change(const Allocation& host_buffer) {
+  const Context& owner = *host_buffer.context;
+  if (host_buffer.usage.is_everywhere() || owner.has_fault()) return true;
+  const Context::Current current(owner);
+  return std::ranges::any_of(host_buffer.usage.queues(owner.streams), [&](const SharedQueue& user) {
+    return user->observe(owner.table.stream_query) != Status::success;
+  });
+}
+
 }  // namespace
 
-driver::Address Copier::lasting_source(const void* from, std::size_t bytes) const {
-  if (const auto known = context_.host_memory.find(address_of(from))) {
-    known->usage.note(queue_, context_.streams);
-    return address_of(from);
+bool Copier::note_host_buffer(const void* host) const {
+  const auto known = host_memory().find(address_of(host));
+  if (!known || known->context.get() != &context_) return false;
+  if (queue_.id != 0) known->usage.note(queue_, context_.streams);
+  return true;
+}
+
+// The driver has done with pageable memory when it returns, but gets to pinned memory only when the
+// stream does.
+bool Copier::is_others_pinned(const void* host) const {
+  return !note_host_buffer(host) && is_pinned_or_managed(context_.table, host);
+}
+
+template <class Copy>
+void Copier::upload(const void* from, std::size_t bytes, Copy copy) const {
+  if (!is_others_pinned(from)) return copy(from);
+  const auto others = host_memory().find(address_of(from));
+  if (others && bytes < largest_snapshot && !queue_.is_idle() && !may_change(*others)) {
+    const auto* first = static_cast<const char*>(from);
+    return copy(std::vector<char>(first, first + bytes).data());
   }
+  // Work that is ahead in the stream may be producing it, so it cannot be read early.
+  copy(from);
+  queue_.wait();
+}
+
+driver::Address Copier::lasting_source(const void* from, std::size_t bytes) const {
+  if (note_host_buffer(from)) return address_of(from);
   const detail::Memory copy = allocate_on_host(context_, bytes);
   std::memcpy(reinterpret_cast<void*>(copy.address), from, bytes);
   copy.allocation->usage.note(queue_, context_.streams);
@@ -28,12 +65,10 @@ driver::Address Copier::lasting_source(const void* from, std::size_t bytes) cons
 }
 
 driver::Address Copier::lasting_destination(void* to) const {
-  const auto known = context_.host_memory.find(address_of(to));
-  if (!known) {
+  if (!note_host_buffer(to)) {
     throw ArgumentError(
         "a graph cannot keep ordinary host memory alive: download into a HostBuffer of its device");
   }
-  known->usage.note(queue_, context_.streams);
   return address_of(to);
 }
 
@@ -60,13 +95,16 @@ void Copier::to_device(driver::Address to, const void* from, std::size_t bytes) 
   if (context_.staging.try_copy(Staging::Direction::to_device, to, const_cast<void*>(from), bytes,
                                 queue_))
     return;
-  context_.check(context_.table.copy_to_device(to, from, bytes, queue_.native()), "upload");
+  upload(from, bytes, [&](const void* source) {
+    context_.check(context_.table.copy_to_device(to, source, bytes, queue_.native()), "upload");
+  });
 }
 
 void Copier::to_host(void* to, driver::Address from, std::size_t bytes) const {
   if (queue_.recording) return record_copy(lasting_destination(to), from, bytes);
   if (context_.staging.try_copy(Staging::Direction::to_host, from, to, bytes, queue_)) return;
   context_.check(context_.table.copy_to_host(to, from, bytes, queue_.native()), "download");
+  if (is_others_pinned(to)) queue_.wait();
 }
 
 void Copier::on_device(driver::Address to, driver::Address from, std::size_t bytes) const {
@@ -84,14 +122,19 @@ void Copier::between(const detail::Memory& to, const detail::Memory& from) const
 void Copier::rows_to_device(driver::Address to, const void* from, const detail::Rows& rows) const {
   const std::size_t bytes = rows.width * rows.height * rows.each;
   if (rows.pitch == rows.width) return to_device(to, from, bytes);
-  copy_rows(to, rows.pitch, queue_.recording ? lasting_source(from, bytes) : address_of(from),
-            rows.width, rows);
+  if (queue_.recording) {
+    return copy_rows(to, rows.pitch, lasting_source(from, bytes), rows.width, rows);
+  }
+  upload(from, bytes, [&](const void* source) {
+    copy_rows(to, rows.pitch, address_of(source), rows.width, rows);
+  });
 }
 
 void Copier::rows_to_host(void* to, driver::Address from, const detail::Rows& rows) const {
   if (rows.pitch == rows.width) return to_host(to, from, rows.width * rows.height * rows.each);
   copy_rows(queue_.recording ? lasting_destination(to) : address_of(to), rows.width, from,
             rows.pitch, rows);
+  if (!queue_.recording && is_others_pinned(to)) queue_.wait();
 }
 
 void Copier::fill(driver::Address to, unsigned value, unsigned size, std::size_t count) const {

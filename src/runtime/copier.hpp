@@ -6,7 +6,9 @@
 
 namespace cukiln::runtime {
 
-/// Puts copies and fills on a queue, or into its recording. It needs the context to be current.
+/// Puts copies and fills on a queue, or into its recording. When a call returns, the queue has no
+/// more use for host memory, unless that is a HostBuffer of this context. It needs the context to
+/// be current.
 class Copier {
  public:
   Copier(Context& context, const Queue& queue) : context_(context), queue_(queue) {}
@@ -24,9 +26,18 @@ class Copier {
   void fill(driver::Address to, unsigned value, unsigned size, std::size_t count) const;
 
  private:
-  /// The address for a graph to read: a HostBuffer's own, else that of a copy made now.
+  /// Whether `host` is in a HostBuffer of this context, which then counts as used on the queue.
+  bool note_host_buffer(const void* host) const;
+  /// Likewise it notes the use, but says whether `host` is any other pinned or managed memory.
+  bool is_others_pinned(const void* host) const;
+  /// Has `copy(source)` queue an upload of what `from` holds.
+  template <class Copy>
+  void upload(const void* from, std::size_t bytes, Copy copy) const;
+
+  /// The address for a graph to read: that of this context's HostBuffer, else that of a copy made
+  /// now.
   driver::Address lasting_source(const void* from, std::size_t bytes) const;
-  /// Throws ArgumentError unless it is in a HostBuffer.
+  /// Throws ArgumentError unless it is in this context's HostBuffer.
   driver::Address lasting_destination(void* to) const;
   void record_copy(driver::Address to, driver::Address from, std::size_t bytes) const;
   void copy_rows(driver::Address to, std::size_t to_pitch, driver::Address from,

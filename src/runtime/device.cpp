@@ -53,6 +53,7 @@ CUctx_st* Device::native() const { return state_of(*this).native(); }
 std::size_t Device::free_bytes() const {
   Context& context = state_of(*this);
   const Context::Current current(context);
+  context.deferred_releases.collect();
   return context.pool.free_bytes();
 }
 
@@ -129,7 +130,8 @@ void Device::wait() const {
   Context& context = state_of(*this);
   const Context::Current current(context);
   context.check(context.table.context_synchronize(), "wait for the device");
-  context.graveyard.collect();
+  context.streams.drop_finished();
+  context.deferred_releases.collect();
 }
 
 }  // namespace cukiln

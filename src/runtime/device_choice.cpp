@@ -20,7 +20,6 @@ bool asks_for_checks(const DeviceOptions& options) {
 /// All Devices on one context are one, so that their buffers and streams mix.
 struct OpenContexts {
   std::mutex mutex;
-  std::map<std::pair<const driver::Table*, int>, std::weak_ptr<runtime::Context>> primaries;
   std::map<driver::Context, std::weak_ptr<runtime::Context>> all;
 
   Device add(Device device) {
@@ -35,17 +34,40 @@ OpenContexts& open_contexts() {
   return *open;
 }
 
+/// Keeps the primary context while it is looked for among those that are open.
+class RetainedPrimary {
+ public:
+  RetainedPrimary(const driver::Table& table, int index) : table_(table) {
+    require(table, table.device_get(&device_, index), "find the device");
+    const Status status = table.primary_retain(&native, device_);
+    if (status == Status::success) return;
+    require(table, status, ("open " + runtime::read_device_info(table, index).id).c_str());
+  }
+  RetainedPrimary(const RetainedPrimary&) = delete;
+  RetainedPrimary& operator=(const RetainedPrimary&) = delete;
+  ~RetainedPrimary() { table_.primary_release(device_); }
+
+  driver::Context native = nullptr;
+
+ private:
+  using Status = driver::Status;
+
+  const driver::Table& table_;
+  driver::Device device_ = 0;
+};
+
 Device open_shared(const driver::Table& table, int index, const DeviceOptions& options) {
+  std::shared_ptr<runtime::Context> known;  // If it is the last, it goes outside the lock.
   OpenContexts& open = open_contexts();
   const std::lock_guard lock(open.mutex);
   if (options.private_context || asks_for_checks(options)) {
     return open.add(runtime::open_device(table, index, options));
   }
-  std::weak_ptr<runtime::Context>& slot = open.primaries[{&table, index}];
-  if (auto context = slot.lock()) return detail::Access::make<Device>(std::move(context));
-  Device device = open.add(runtime::open_device(table, index, options));
-  slot = detail::Access::state(device);
-  return device;
+  const RetainedPrimary primary(table, index);
+  known = open.all[primary.native].lock();
+  if (!known) return open.add(runtime::open_device(table, index, options));
+  known->retain_as_primary();
+  return detail::Access::make<Device>(known);
 }
 
 const driver::Table& started_cpu_table() {
@@ -107,13 +129,31 @@ Device Device::cpu(const DeviceOptions& options) {
   return open_shared(started_cpu_table(), 0, options);
 }
 
-Device Device::borrow(CUctx_st* native) {
-  if (native == nullptr) throw ArgumentError("the context to borrow is null");
+Device runtime::borrow_device(const driver::Table& table, driver::Context native) {
   OpenContexts& open = open_contexts();
   const std::lock_guard lock(open.mutex);
-  if (auto context = open.all[native].lock()) return Device(std::move(context));
-  return open.add(
-      Device(std::make_shared<runtime::Context>(driver::system().usable_table(), native)));
+  if (auto context = open.all[native].lock()) {
+    return detail::Access::make<Device>(std::move(context));
+  }
+  return open.add(detail::Access::make<Device>(std::make_shared<Context>(table, native)));
+}
+
+std::vector<std::shared_ptr<runtime::Context>> runtime::shared_contexts() {
+  std::vector<std::shared_ptr<Context>> contexts;
+  OpenContexts& open = open_contexts();
+  const std::lock_guard lock(open.mutex);
+  for (const auto& [native, known] : open.all) {
+    if (auto context = known.lock()) contexts.push_back(std::move(context));
+  }
+  return contexts;
+}
+
+Device Device::borrow(CUctx_st* native) {
+  if (native == nullptr) throw ArgumentError("the context to borrow is null");
+  for (auto& context : runtime::shared_contexts()) {
+    if (context->native() == native) return Device(std::move(context));  // It may be the CPU's.
+  }
+  return runtime::borrow_device(driver::system().usable_table(), native);
 }
 
 std::vector<DeviceInfo> Device::list() {

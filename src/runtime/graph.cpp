@@ -108,7 +108,10 @@ class GraphState {
     Plan plan = record(body);  // In the end it holds the old one, which goes outside the lock.
     const Context::Current current(*context_);
     const std::lock_guard lock(mutex_);
-    if (!try_in_place(plan.steps)) replay_ = std::make_unique<Replay>(*context_, plan.steps);
+    if (!try_in_place(plan.steps)) {
+      mark_last_launch();
+      replay_ = std::make_unique<Replay>(*context_, plan.steps);
+    }
     std::swap(plan_, plan);
   }
 
@@ -123,7 +126,11 @@ class GraphState {
     }
     if (!replay_) replay_ = std::make_unique<Replay>(*context_, plan_.steps);
     const ProfilerRange range("launch", "graph");
+    if (earlier_launches_) queue.follow(*earlier_launches_);
     replay_->launch(queue);
+    if (plan_.steps.empty()) return;
+    earlier_launches_.reset();
+    last_queue_ = queue.id;
   }
 
   std::size_t size() {
@@ -145,6 +152,14 @@ class GraphState {
     return recording->end();
   }
 
+  /// The driver keeps the launches of one Replay in order, but not those of the next with them.
+  void mark_last_launch() {
+    if (const SharedQueue queue = context_->streams.find(last_queue_)) {
+      earlier_launches_.emplace(*queue);
+    }
+    last_queue_ = 0;
+  }
+
   bool try_in_place(const std::vector<Step>& steps) {
     if (!replay_ || !std::ranges::equal(plan_.steps, steps, can_become)) return false;
     for (std::size_t i = 0; i < steps.size(); ++i) {
@@ -160,6 +175,8 @@ class GraphState {
   std::mutex mutex_;
   Plan plan_;
   std::unique_ptr<Replay> replay_;
+  std::uint64_t last_queue_ = 0;
+  std::optional<Marker> earlier_launches_;
 };
 
 }  // namespace runtime

@@ -5,11 +5,13 @@
 #include <memory>
 #include <mutex>
 
+#include "support/immortal.hpp"
+
 namespace cukiln::runtime {
 
 class Allocation;
 
-/// A context's HostBuffers by address, since a copy is given only a span of one.
+/// The HostBuffers of all devices by address, since a copy is given only a span of one.
 class HostMemory {
  public:
   void add(std::uint64_t start, std::size_t bytes, const std::shared_ptr<Allocation>& allocation) {
@@ -40,5 +42,10 @@ class HostMemory {
   mutable std::mutex mutex_;
   std::map<std::uint64_t, Entry> by_start_;
 };
+
+inline HostMemory& host_memory() {
+  static const Immortal<HostMemory> all;
+  return *all;
+}
 
 }  // namespace cukiln::runtime

@@ -40,6 +40,7 @@ void in_order(std::initializer_list<const Memory*> memories, const Stream& strea
     throw;
   }
   if (!stream) queue->wait();
+  context.deferred_releases.poll();
 }
 
 void copy_through_host(const Memory& to, const Memory& from, const Stream& stream) {

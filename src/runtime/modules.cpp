@@ -11,6 +11,7 @@
 #include "jit/toolkit.hpp"
 #include "runtime/context.hpp"
 #include "runtime/function.hpp"
+#include "runtime/reclaim.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -19,6 +20,7 @@ namespace cukiln::runtime {
 namespace {
 
 constexpr std::size_t recent_modules = 32;
+constexpr std::size_t smallest_module_bytes = std::size_t{256} << 10;
 
 const image::Program& program_of(const Image& image) { return state_of(image); }
 
@@ -83,16 +85,17 @@ LoadedModule::LoadedModule(Context& owner, driver::Function borrowed, const Sign
 
 LoadedModule::~LoadedModule() {
   if (borrowed_function != nullptr) return;
-  context.graveyard.bury(
+  context.deferred_releases.when_idle(
       [unload = context.table.module_unload, module = native_] { return unload(module); },
-      image.cubin().size());
+      std::max(image.cubin().size(), smallest_module_bytes));
 }
 
 void LoadedModule::load_machine_code() {
   const std::string names = image::input_names(program_of(image));
   wait_for_running_kernels(context, names);
-  const Status status =
-      context.table.module_load(&native_, image.cubin().data(), 0, nullptr, nullptr);
+  const Status status = allocate_or_reclaim(context, [&] {
+    return context.table.module_load(&native_, image.cubin().data(), 0, nullptr, nullptr);
+  });
   if (status == Status::success) return;
   if (!blames_code(status)) context.fail(status, "load " + names);
 
@@ -148,7 +151,7 @@ std::shared_ptr<LoadedModule> Modules::load(const Image& image) {
   if (!program.has_state) {
     if (auto known = share(program.identity, nullptr)) return known;
   }
-  context_.graveyard.collect();
+  context_.deferred_releases.make_room();
   const bool is_finished = is_finished_for(program, context_.target);
   Image finished = is_finished ? image : build(Input::image(image), context_.target);
   auto fresh = std::make_shared<LoadedModule>(context_, std::move(finished));

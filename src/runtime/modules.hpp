@@ -16,7 +16,7 @@ namespace cukiln::runtime {
 class Context;
 class Function;
 
-/// A native module, unloaded through the graveyard.
+/// A native module, whose unloading is deferred.
 class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
  public:
   /// `built` must be finished for the context's device.

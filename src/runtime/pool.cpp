@@ -1,17 +1,13 @@
 #include "runtime/pool.hpp"
 
 #include <algorithm>
-#include <chrono>
-#include <thread>
-
-#include "support/format.hpp"
 
 namespace cukiln::runtime {
 
 Pool::Pool(const Connection& connection, const Streams& streams)
     : connection_(connection),
       streams_(streams),
-      ready_(connection, driver::stream_non_blocking, 0),
+      ready_(*streams.always_idle),
       reclaim_(connection, driver::stream_non_blocking, 0) {
   const driver::Table& table = connection.table;
   const Connection::Current current(connection);
@@ -42,9 +38,8 @@ Pool::~Pool() {
   });
 }
 
-Status Pool::try_allocate(driver::Address& address, std::size_t bytes, const Queue* queue) {
+Status Pool::allocate(driver::Address& address, std::size_t bytes, const Queue* queue) {
   const driver::Table& table = connection_.table;
-  if (bytes > connection_.info.memory_bytes) return Status::out_of_memory;
   if (native_ == nullptr) return table.allocate(&address, bytes);
   Status status =
       table.allocate_async(&address, bytes, native_, (queue ? *queue : ready_).native());
@@ -54,36 +49,18 @@ Status Pool::try_allocate(driver::Address& address, std::size_t bytes, const Que
   return status;
 }
 
-driver::Address Pool::allocate(std::size_t bytes, const Queue* queue) {
-  driver::Address address = 0;
-  Status status = try_allocate(address, bytes, queue);
-  if (status == Status::out_of_memory && bytes <= connection_.info.memory_bytes) {
-    // Dropped buffers may be waiting for their streams, but a kernel there may be waiting for us.
-    using namespace std::chrono_literals;
-    const auto deadline = std::chrono::steady_clock::now() + 10s;
-    for (bool is_last = false; status == Status::out_of_memory && !is_last;) {
-      std::this_thread::sleep_for(1ms);
-      is_last = std::chrono::steady_clock::now() > deadline ||
-                (std::ranges::all_of(streams_.all(), &Queue::is_idle) && reclaim_.is_idle());
-      if (native_ != nullptr) connection_.table.pool_trim(native_, 0);
-      status = try_allocate(address, bytes, queue);
-    }
-  }
-  if (status == Status::out_of_memory) {
-    throw DeviceError(
-        formatted("{} is out of memory: {} bytes were asked for, and {} of {} are free",
-                  connection_.info.id, bytes, free_bytes(), connection_.info.memory_bytes),
-        {.status = static_cast<int>(status)});
-  }
-  connection_.check(status, "allocate memory");
-  return address;
-}
-
-void Pool::release(driver::Address address, const std::vector<SharedQueue>& users) {
+void Pool::release(driver::Address address, std::vector<SharedQueue> users) {
   const driver::Table& table = connection_.table;
   if (native_ == nullptr) {
-    for (const SharedQueue& user : users) table.stream_synchronize(user->native());
+    for (const SharedQueue& user : users) user->synchronize();
     return connection_.check(table.free(address), "free memory");
+  }
+  // All that is freed on `reclaim_` waits in one line, so it is kept for when there is no other
+  // way.
+  if (users.size() > 1) {
+    std::erase_if(users, [&](const SharedQueue& user) {
+      return user->observe(table.stream_query) == Status::success;
+    });
   }
   const Queue* last = users.empty() ? &ready_ : users.size() == 1 ? users[0].get() : &reclaim_;
   try {
@@ -91,21 +68,29 @@ void Pool::release(driver::Address address, const std::vector<SharedQueue>& user
       if (user.get() != last) last->follow(*user);
     }
   } catch (const DeviceError&) {
-    for (const SharedQueue& user : users) table.stream_synchronize(user->native());
+    for (const SharedQueue& user : users) user->synchronize();
   }
-  connection_.check(table.free_async(address, last->native()), "free memory");
+  connection_.check(
+      last->observe([&](driver::Stream stream) { return table.free_async(address, stream); }),
+      "free memory");
+}
+
+bool Pool::is_settled() const {
+  return std::ranges::all_of(streams_.all(), &Queue::is_idle) && reclaim_.is_idle();
+}
+
+void Pool::trim() {
+  if (native_ == nullptr) return;
+  // The pool counts memory as unused only once the host has seen its stream get past the free.
+  ready_.wait();
+  if (reclaim_.is_idle()) reclaim_.wait();
+  connection_.check(connection_.table.pool_trim(native_, 0), "trim a memory pool");
 }
 
 std::size_t Pool::free_bytes() {
-  const driver::Table& table = connection_.table;
-  if (native_ != nullptr) {
-    // The pool counts memory as unused only once the host has seen its stream get past the free.
-    ready_.wait();
-    if (reclaim_.is_idle()) reclaim_.wait();
-    connection_.check(table.pool_trim(native_, 0), "trim a memory pool");
-  }
+  trim();
   std::size_t free = 0, total = 0;
-  connection_.check(table.memory_info(&free, &total), "measure the free memory");
+  connection_.check(connection_.table.memory_info(&free, &total), "measure the free memory");
   return free;
 }
 

@@ -13,21 +13,23 @@ class Pool {
   Pool& operator=(const Pool&) = delete;
   ~Pool();
 
-  /// Memory that `queue` may use, or with none any stream. Throws DeviceError if there is no more.
-  driver::Address allocate(std::size_t bytes, const Queue* queue);
+  /// Memory that `queue` may use, or with none any stream.
+  Status allocate(driver::Address& address, std::size_t bytes, const Queue* queue);
 
   /// Gives the memory back once `users` have done what they hold now. The host does not wait.
-  void release(driver::Address address, const std::vector<SharedQueue>& users);
+  void release(driver::Address address, std::vector<SharedQueue> users);
 
-  /// Hands what the pool holds unused back to the driver, and measures.
+  /// Whether no release can be waiting for a stream.
+  bool is_settled() const;
+  /// Hands what the pool holds unused back to the driver.
+  void trim();
+  /// Trims, and measures.
   std::size_t free_bytes();
 
  private:
-  Status try_allocate(driver::Address& address, std::size_t bytes, const Queue* queue);
-
   const Connection& connection_;
   const Streams& streams_;
-  const Queue ready_;    // Never has work, so what it allocates is ready at once.
+  const Queue& ready_;   // Never has work, so what it allocates is ready at once.
   const Queue reclaim_;  // Follows the streams of a buffer that was used on several.
   driver::Pool native_ = nullptr;
 };

@@ -15,16 +15,16 @@ constexpr std::size_t smallest_staged = std::size_t{16} << 20;
 constexpr std::size_t bytes_worth_a_thread = std::size_t{4} << 20;
 constexpr std::size_t most_staging_threads = 8;
 
-/// Whether it is pinned or managed memory.
-bool is_known_to(const driver::Table& table, const void* host) {
+}  // namespace
+
+bool is_pinned_or_managed(const driver::Table& table, const void* host) {
   auto which = driver::PointerAttribute::memory_type;
   unsigned type = 0;
   void* value = &type;
-  table.pointer_attributes(1, &which, &value, reinterpret_cast<driver::Address>(host));
-  return type != 0;
+  const Status status =
+      table.pointer_attributes(1, &which, &value, reinterpret_cast<driver::Address>(host));
+  return status != Status::success || type != 0;
 }
-
-}  // namespace
 
 /// One copy, whose pieces the threads take in turn.
 class Staging::Transfer {
@@ -116,7 +116,8 @@ std::size_t Staging::reserve(std::size_t threads) {
 
 bool Staging::try_copy(Direction direction, driver::Address device, void* host, std::size_t bytes,
                        const Queue& queue) {
-  if (bytes < smallest_staged || !is_useful_ || is_known_to(connection_.table, host)) return false;
+  if (bytes < smallest_staged || !is_useful_ || is_pinned_or_managed(connection_.table, host))
+    return false;
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock) return false;
   const std::size_t threads =

@@ -29,9 +29,10 @@ bool Event::is_done() const {
 }
 
 void Event::wait() const {
-  const Context& context = *state_of(*this).context;
+  Context& context = *state_of(*this).context;
   const Context::Current current(context);
   context.check(context.table.event_synchronize(native()), "wait for an event");
+  context.deferred_releases.poll();
 }
 
 double Event::seconds_since(const Event& start) const {
@@ -68,12 +69,16 @@ bool Stream::is_done() const {
 void Stream::wait() const {
   const Context::Current current(*state_of(*this).context);
   state_->queue->wait();
+  state_->context->deferred_releases.poll();
 }
 
 Event runtime::record_event(Context& context, const Queue& queue) {
   const Context::Current current(context);
   auto event = std::make_shared<const EventState>(context.shared_from_this());
-  context.check(context.table.event_record(event->native, queue.native()), "record an event");
+  context.check(queue.observe([&](driver::Stream stream) {
+    return context.table.event_record(event->native, stream);
+  }),
+                "record an event");
   return detail::Access::make<Event>(std::move(event));
 }
 

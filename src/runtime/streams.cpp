@@ -6,50 +6,6 @@
 
 namespace cukiln::runtime {
 
-Queue::Queue(const Connection& connection, unsigned flags, std::uint64_t queue_id)
-    : id(queue_id), is_borrowed(false), connection_(connection) {
-  const Connection::Current current(connection);
-  connection.check(connection.table.stream_create(&native_, flags), "create a stream");
-}
-
-Queue::Queue(const Connection& connection, driver::Stream borrowed, std::uint64_t queue_id)
-    : id(queue_id), is_borrowed(true), connection_(connection), native_(borrowed) {}
-
-Queue::Queue(const Connection& connection, std::shared_ptr<Recording> into)
-    : id(UINT64_MAX), is_borrowed(true), recording(std::move(into)), connection_(connection) {}
-
-void Queue::refuse_recording() {
-  throw ArgumentError(
-      "a graph's stream only records launches, lambdas, fills and copies: it cannot be waited for, "
-      "ordered or lent");
-}
-
-Queue::~Queue() {
-  if (is_borrowed) return;
-  connection_.quietly(
-      [&] { connection_.check(connection_.table.stream_destroy(native_), "destroy a stream"); });
-}
-
-bool Queue::is_idle() const {
-  return connection_.is_ready(connection_.table.stream_query(native()), "poll a stream");
-}
-
-void Queue::wait() const {
-  connection_.check(connection_.table.stream_synchronize(native()), "wait for a stream");
-}
-
-void Queue::follow(const Queue& other) const {
-  const driver::Table& table = connection_.table;
-  driver::Event event = nullptr;
-  Status status = table.event_create(&event, driver::event_disable_timing);
-  if (status == Status::success) {
-    status = table.event_record(event, other.native_);
-    if (status == Status::success) status = table.stream_wait_event(native_, event, 0);
-    table.event_destroy(event);
-  }
-  connection_.check(status, "order one stream after another");
-}
-
 void Usage::note_new(const Queue& queue, const Streams& streams) {
   if (queue.recording) return queue.recording->hold(*this, owner.lock());
   if (underlying != nullptr) underlying->note(queue, streams);
@@ -59,24 +15,29 @@ void Usage::note_new(const Queue& queue, const Streams& streams) {
     if (slot.compare_exchange_strong(held, id) || held == id) return;
   }
   const std::lock_guard lock(mutex_);
-  if (std::ranges::count(more_, id) != 0) return;
-  if (more_.size() == more_.capacity()) {
-    std::erase_if(more_, [&](std::uint64_t known) { return !streams.find(known); });
-  }
-  more_.push_back(id);
+  if (!more_.insert(id).second || more_.size() <= sweep_at_) return;
+  std::erase_if(more_, [&](std::uint64_t known) { return !streams.find(known); });
+  sweep_at_ = 2 * more_.size();
 }
 
 std::vector<SharedQueue> Usage::queues(const Streams& streams) const {
   if (is_everywhere()) return streams.all();
   std::vector<SharedQueue> found;
   const auto add = [&](std::uint64_t id) {
-    if (SharedQueue queue = id == 0 ? nullptr : streams.find(id)) found.push_back(std::move(queue));
+    SharedQueue queue = id == 0 ? nullptr : streams.find(id);
+    if (!queue) return false;
+    found.push_back(std::move(queue));
+    return true;
   };
   for (const auto& slot : first_) add(slot.load());
   const std::lock_guard lock(mutex_);
-  std::ranges::for_each(more_, add);
+  std::erase_if(more_, [&](std::uint64_t id) { return !add(id); });
   return found;
 }
+
+Streams::Streams(const Connection& connection)
+    : always_idle(std::make_shared<const Queue>(connection, driver::stream_non_blocking, 0)),
+      connection_(connection) {}
 
 SharedQueue Streams::create(unsigned flags) {
   return add(std::make_shared<const Queue>(connection_, flags, ++last_id_));
@@ -88,59 +49,75 @@ SharedQueue Streams::borrow(driver::Stream native) {
 
 SharedQueue Streams::add(SharedQueue queue) {
   const std::lock_guard lock(mutex_);
-  return open_.emplace_back(std::move(queue));
+  by_id_.emplace(queue->id, queue);
+  return queue;
+}
+
+// The lender may now destroy it, so a stream of ours that follows it stands in.
+bool Streams::return_to_lender(const Queue& queue) const {
+  try {
+    if (!queue.is_idle()) {
+      const auto stand_in =
+          std::make_shared<const Queue>(connection_, driver::stream_non_blocking, 0);
+      stand_in->follow(queue);
+      queue.give_back(stand_in);
+      return true;
+    }
+  } catch (const std::exception&) {
+    queue.synchronize();  // If that fails too, so does the next call that can report it.
+  }
+  queue.give_back(always_idle);
+  return false;
 }
 
 void Streams::retire(const SharedQueue& queue) {
-  const auto close = [&](const SharedQueue& successor) {
-    const std::lock_guard lock(mutex_);
-    std::erase(open_, queue);
-    if (successor) retired_.push_back(successor);
-  };
-  if (!queue->is_borrowed) {
-    close(queue);
-    return drop_finished();
+  const bool has_work = queue->is_borrowed
+                            ? return_to_lender(*queue)
+                            : queue->observe(connection_.table.stream_query) != Status::success;
+  std::unique_lock lock(mutex_);
+  if (has_work) {
+    retired_.insert(queue);
+  } else {
+    by_id_.erase(queue->id);
   }
-  // Its owner may now destroy it, so a stream of ours that follows it stands in.
-  SharedQueue stand_in;
-  try {
-    if (!queue->is_idle()) {
-      stand_in = std::make_shared<const Queue>(connection_, driver::stream_non_blocking, queue->id);
-      stand_in->follow(*queue);
-    }
-  } catch (...) {
-    connection_.table.stream_synchronize(queue->native());
-    close(nullptr);
-    throw;
-  }
-  close(stand_in);
+  // Each stream that goes brings the next sweep nearer, even if it adds nothing to sweep.
+  if (!has_work && sweep_at_ > 0) --sweep_at_;
+  if (retired_.size() <= sweep_at_) return;
+  lock.unlock();
   drop_finished();
 }
 
 void Streams::drop_finished() {
   std::unique_lock lock(mutex_);
-  std::vector<SharedQueue> finished = retired_;
+  std::vector<SharedQueue> finished(retired_.begin(), retired_.end());
   lock.unlock();
   std::erase_if(finished, [](const SharedQueue& queue) { return !queue->is_idle(); });
   lock.lock();
-  for (const SharedQueue& queue : finished) std::erase(retired_, queue);
+  for (const SharedQueue& queue : finished) {
+    retired_.erase(queue);
+    by_id_.erase(queue->id);
+  }
+  sweep_at_ = 2 * retired_.size();
   lock.unlock();  // The streams are destroyed outside the lock.
 }
 
 SharedQueue Streams::find(std::uint64_t id) const {
   const std::lock_guard lock(mutex_);
-  for (const auto* list : {&open_, &retired_}) {
-    const auto found = std::ranges::find(*list, id, &Queue::id);
-    if (found != list->end()) return *found;
-  }
-  return nullptr;
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? nullptr : found->second;
 }
 
 std::vector<SharedQueue> Streams::all() const {
   const std::lock_guard lock(mutex_);
-  std::vector<SharedQueue> queues = open_;
-  queues.insert(queues.end(), retired_.begin(), retired_.end());
+  std::vector<SharedQueue> queues;
+  queues.reserve(by_id_.size());
+  for (const auto& [id, queue] : by_id_) queues.push_back(queue);
   return queues;
+}
+
+std::size_t Streams::size() const {
+  const std::lock_guard lock(mutex_);
+  return by_id_.size();
 }
 
 }  // namespace cukiln::runtime

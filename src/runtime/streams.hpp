@@ -3,52 +3,15 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <vector>
 
-#include "runtime/connection.hpp"
+#include "runtime/queue.hpp"
 
 namespace cukiln::runtime {
-
-class Recording;
-
-/// A native stream, destroyed with this object unless it is borrowed; or a recording.
-class Queue {
- public:
-  /// A new stream. An `id` of 0 is for the runtime's own, which buffers need not remember.
-  Queue(const Connection& connection, unsigned flags, std::uint64_t queue_id);
-  Queue(const Connection& connection, driver::Stream borrowed, std::uint64_t queue_id);
-  Queue(const Connection& connection, std::shared_ptr<Recording> into);
-  Queue(const Queue&) = delete;
-  Queue& operator=(const Queue&) = delete;
-  ~Queue();
-
-  const std::uint64_t id;
-  const bool is_borrowed;
-  const std::shared_ptr<Recording> recording;  ///< If set, work goes there and is not run.
-
-  /// Throws ArgumentError for a recording.
-  driver::Stream native() const {
-    if (recording) [[unlikely]]
-      refuse_recording();
-    return native_;
-  }
-
-  // These need the context to be current.
-  bool is_idle() const;
-  void wait() const;
-  /// Holds back this queue until all that `other` has now.
-  void follow(const Queue& other) const;
-
- private:
-  [[noreturn]] static void refuse_recording();
-
-  const Connection& connection_;
-  driver::Stream native_ = nullptr;
-};
-
-using SharedQueue = std::shared_ptr<const Queue>;
 
 class Streams;
 
@@ -79,14 +42,18 @@ class Usage {
   std::array<std::atomic<std::uint64_t>, 2> first_{};
   std::atomic<bool> is_everywhere_ = false;
   mutable std::mutex mutex_;
-  std::vector<std::uint64_t> more_;
+  mutable std::set<std::uint64_t> more_;
+  std::size_t sweep_at_ = 0;
 };
 
 /// The streams of a context that cukiln knows. One that the user has dropped stays until its work
 /// is done, so a stream that is not here has none.
 class Streams {
  public:
-  explicit Streams(const Connection& connection) : connection_(connection) {}
+  explicit Streams(const Connection& connection);
+
+  /// One of the runtime's own that never has work to wait for.
+  const SharedQueue always_idle;
 
   SharedQueue create(unsigned flags);
   SharedQueue borrow(driver::Stream native);
@@ -94,18 +61,24 @@ class Streams {
   /// The user's last handle is gone.
   void retire(const SharedQueue& queue);
 
+  /// Forgets the retired streams that have finished. It needs the context to be current.
+  void drop_finished();
+
   SharedQueue find(std::uint64_t id) const;
   std::vector<SharedQueue> all() const;
+  std::size_t size() const;
 
  private:
   SharedQueue add(SharedQueue queue);
-  void drop_finished();
+  /// Whether it leaves work behind.
+  bool return_to_lender(const Queue& queue) const;
 
   const Connection& connection_;
   std::atomic<std::uint64_t> last_id_ = 0;
   mutable std::mutex mutex_;
-  std::vector<SharedQueue> open_;
-  std::vector<SharedQueue> retired_;
+  std::map<std::uint64_t, SharedQueue> by_id_;
+  std::set<SharedQueue> retired_;
+  std::size_t sweep_at_ = 0;  // Twice what the last sweep left, so that sweeps cost linear time.
 };
 
 }  // namespace cukiln::runtime

@@ -24,7 +24,7 @@ class TextureObject final : public runtime::Allocation {
   }
 
   ~TextureObject() override {
-    context->graveyard.bury(
+    context->deferred_releases.when_idle(
         [destroy = context->table.texture_destroy, texture = native] { return destroy(texture); },
         0);
   }
@@ -97,9 +97,10 @@ Texture::Texture(const detail::Memory& memory, const detail::Rows& rows, const T
 }
 
 Value<float4> Texture::sample(const Value<float>& x, const Value<float>& y) const {
+  const detail::Memory& object = *detail::to_argument(*this).memory;
   if (reads_integers_)
     throw ArgumentError("sample gives floats: make the texture with normalized_values");
-  const Value<std::uint64_t> handle = Pointer<char>(detail::capture(state_)).address();
+  const Value<std::uint64_t> handle = Pointer<char>(detail::capture(object)).address();
   Value<float4> texel;
   instruction(builder::Unchecked{"{ tex.2d.v4.f32.f32 %0, [%1, {%2, %3}]; }"}, texel, handle, x, y);
   return texel;

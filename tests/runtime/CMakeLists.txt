@@ -1,6 +1,7 @@
 cukiln_test(runtime_test arguments_test.cpp buffer_test.cpp device_test.cpp fault_test.cpp
             launch_test.cpp module_test.cpp)
-cukiln_test(order_test order_test.cpp stream_test.cpp threads_test.cpp LABELS threads)
+cukiln_test(order_test order_test.cpp ownership_test.cpp release_test.cpp stream_test.cpp
+            threads_test.cpp LABELS threads)
 
 # It replaces operator new, as the sanitizers do.
 if(NOT CUKILN_SANITIZE)

@@ -1,5 +1,9 @@
+#include <cukiln/cukiln.hpp>
+
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include <map>
 
 #include "runtime/kernels.hpp"
 #include "support/scratch.hpp"
@@ -112,12 +116,73 @@ TEST_P(Devices, MayBeHeldByStaticsAtExit) {
       "^$");
 }
 
+/// Gives what a move leaves behind.
+template <class Handle>
+Handle moved_from(Handle handle) {
+  const Handle taken = std::move(handle);
+  return handle;  // NOLINT(bugprone-use-after-move)
+}
+
 TEST_P(Devices, AHandleThatWasMovedFromIsAnError) {
-  Kernel add = kernel("add");
-  const Kernel taken = std::move(add);
-  // NOLINTNEXTLINE(bugprone-use-after-move)
-  EXPECT_ERROR(ArgumentError, add.launch({}), "Kernel", "moved");
-  EXPECT_ERROR(ArgumentError, Stream().wait(), "Stream", "empty");
+  const Stream live(device());
+  const Buffer<int> values = device().upload({1});
+  const Device gone = moved_from(device());
+  const Stream stream = moved_from(Stream(device()));
+  const Event event = moved_from(live.record());
+  const Graph graph = moved_from(Graph(device(), [](const Stream&) {}));
+  const Progress progress = moved_from(Progress(device(), 1));
+  const Texture texture = moved_from(Texture(device().allocate_2d<float>(1, 1)));
+  const Kernel add = moved_from(kernel("add"));
+  const std::multimap<std::string, std::function<void()>> uses{
+      {"Device", [&] { gone.info(); }},
+      {"Device", [&] { gone.wait(); }},
+      {"Device", [&] { gone.default_stream(); }},
+      {"Device", [&] { gone.allocate<int>(0); }},
+      {"Device", [&] { gone.allocate_host<int>(1); }},
+      {"Device", [&] { gone.kernel(common_kernels(), "add"); }},
+      {"Device", [&] { gone.parallel_for(1, [](auto) {}); }},
+      {"Device", [&] { Stream::borrow(gone, nullptr); }},
+      {"Device", [&] { Buffer<int>::borrow(gone, values.pointer(), 1); }},
+      {"Device", [&] { Stream(gone).wait(); }},
+      {"Device", [&] { Progress(gone, 1).wait(); }},
+      {"Device", [&] { Graph(gone, [](const Stream&) {}).launch(); }},
+      {"Stream", [&] { stream.wait(); }},
+      {"Stream", [&] { stream.is_done(); }},
+      {"Stream", [&] { stream.record(); }},
+      {"Stream", [&] { stream.after(live); }},
+      {"Stream", [&] { live.after(stream); }},
+      {"Event", [&] { event.wait(); }},
+      {"Event", [&] { event.is_done(); }},
+      {"Event", [&] { live.after(event); }},
+      {"Event", [&] { live.record().seconds_since(event); }},
+      {"Graph", [&] { graph.launch(); }},
+      {"Graph", [&] { graph.update([](const Stream&) {}); }},
+      {"Progress", [&] { progress.done(); }},
+      {"Progress", [&] { progress.wait(); }},
+      {"Progress", [&] { kernel("poke").launch({}, progress); }},
+      {"Progress", [&] { device().launch({}, [&] { progress.advance(); }); }},
+      {"Texture", [&] { kernel("poke").launch({}, texture); }},
+      {"Texture", [&] { device().launch({}, [&] { texture.sample(0.0F, 0.0F); }); }},
+      {"Kernel", [&] { add.launch({}); }},
+      {"Kernel", [&] { add.launch(cover(1)); }},
+      {"Kernel", [&] { add.module(); }}};
+  for (const auto& use : uses) EXPECT_ERROR(ArgumentError, use.second(), use.first, "moved from");
+  progress.cancel();
+  EXPECT_FALSE(progress.is_cancelled());
+}
+
+TEST_P(Devices, ABufferThatWasMovedFromIsEmpty) {
+  const Buffer<int> buffer = moved_from(device().upload({1}));
+  buffer.fill(0);
+  EXPECT_TRUE(buffer.download().empty());
+  EXPECT_ERROR(ArgumentError, device().upload({1}).copy_from(buffer), "source has 0");
+  const HostBuffer<int> managed = moved_from(device().allocate_managed<int>(1));
+  managed.prefetch();
+  EXPECT_EQ(managed.begin(), managed.end());
+  const Buffer2D<float> rows = moved_from(device().allocate_2d<float>(3, 2));
+  EXPECT_EQ(rows.width() + rows.height() + rows.pitch(), 0U);
+  EXPECT_TRUE(rows.download().empty());
+  EXPECT_ERROR(ArgumentError, Texture(rows), "at least one texel");
 }
 
 }  // namespace

@@ -84,6 +84,27 @@ TEST_P(Graphs, KeepAliveWhatTheyUseAndMayBeDroppedWhileQueued) {
   EXPECT_EQ(out.download(), counting(32, 1));
 }
 
+TEST_P(Graphs, RunAfterTheirEarlierLaunchesOnAnyStream) {
+  const Kernel add = kernel("add"), copy = kernel("copy");
+  const Stream held(device()), other(device());
+  for (const int later_steps : {1, 2}) {  // With 2, the driver's graph is made anew.
+    const Buffer<int> value = device().zeros<int>(1), seen = device().zeros<int>(1);
+    int steps = 1;
+    const auto body = [&](const Stream& stream) {
+      for (int i = 0; i < steps; ++i) add.launch({.stream = stream}, value, 1, 1);
+    };
+    const Graph graph(device(), body);
+    const Gate gate(device(), held);
+    graph.launch(held);
+    const std::jthread opener = open_soon(gate);
+    steps = later_steps;
+    graph.update(body);
+    graph.launch(other);
+    copy.launch({.stream = other}, seen, value);
+    EXPECT_EQ(seen.download()[0], 1 + later_steps);
+  }
+}
+
 TEST_P(Graphs, NestAndMayBeEmpty) {
   const Kernel add = kernel("add");
   const Buffer<int> value = device().zeros<int>(1);

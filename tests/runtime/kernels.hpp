@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <numeric>
+#include <thread>
 
 #include "cpu/table.hpp"
 #include "driver/system.hpp"
@@ -48,6 +49,14 @@ class Gate {
  private:
   HostBuffer<int> flag_;
 };
+
+/// Opens the gate a moment later, so that a call that does not wait gets there first.
+inline std::jthread open_soon(const Gate& gate) {
+  return std::jthread([&gate] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    gate.open();
+  });
+}
 
 class WithKernels : public OnBothDevices {
  protected:

@@ -8,14 +8,6 @@ namespace {
 
 CUKILN_TEST_WITH_KERNELS(Order);
 
-/// Opens the gate a moment later, so that a call that does not wait gets there first.
-std::jthread open_soon(const Gate& gate) {
-  return std::jthread([&gate] {
-    std::this_thread::sleep_for(std::chrono::milliseconds(30));
-    gate.open();
-  });
-}
-
 TEST_P(Order, ADownloadWaitsForEveryStreamThatUsedTheBuffer) {
   const Kernel add = kernel("add");
   const Buffer<int> values = device().zeros<int>(5);
