@@ -15,6 +15,14 @@ driver::Address address_of(const void* host) { return reinterpret_cast<driver::A
 /// A graph's node takes a pitch, which is limited.
 constexpr std::size_t longest_row = std::size_t{1} << 30;
 
+driver::RowCopy row_copy(driver::Address to, std::size_t to_pitch, driver::Address from,
+                         std::size_t from_pitch, const detail::Rows& rows) {
+  return {.from = {.address = from, .pitch = from_pitch * rows.each, .rows = rows.height},
+          .to = {.address = to, .pitch = to_pitch * rows.each, .rows = rows.height},
+          .row_bytes = rows.width * rows.each,
+          .rows = rows.height};
+}
+
 /// Beyond this size, even an upload of ordinary memory waits for its stream.
 constexpr std::size_t largest_snapshot = std::size_t{16} << 20;
 
@@ -43,17 +51,42 @@ bool Copier::is_others_pinned(const void* host) const {
   return !note_host_buffer(host) && is_pinned_or_managed(context_.table, host);
 }
 
+bool Copier::is_split(Status status, const char* host, std::size_t bytes) const {
+  if (status != Status::invalid_value || host_memory().find(address_of(host))) return false;
+  return memory_type(context_.table, host) == driver::memory_host ||
+         memory_type(context_.table, host + bytes - 1) == driver::memory_host;
+}
+
 template <class Copy>
 void Copier::upload(const void* from, std::size_t bytes, Copy copy) const {
-  if (!is_others_pinned(from)) return copy(from);
-  const auto others = host_memory().find(address_of(from));
-  if (others && bytes < largest_snapshot && !queue_.is_idle() && !may_change(*others)) {
-    const auto* first = static_cast<const char*>(from);
-    return copy(std::vector<char>(first, first + bytes).data());
+  const auto* first = static_cast<const char*>(from);
+  const auto copy_snapshot = [&] { return copy(std::vector(first, first + bytes).data()); };
+  const bool is_pinned = is_others_pinned(from);
+  if (is_pinned && bytes < largest_snapshot) {
+    const auto known = host_memory().find(address_of(from));
+    if (known && !queue_.is_idle() && !may_change(*known)) {
+      return context_.check(copy_snapshot(), "upload");
+    }
   }
+  const Status status = copy(from);
+  const bool needs_snapshot = is_split(status, first, bytes);
+  if (!needs_snapshot) context_.check(status, "upload");
   // Work that is ahead in the stream may be producing it, so it cannot be read early.
-  copy(from);
-  queue_.wait();
+  if (is_pinned || needs_snapshot) queue_.wait();
+  if (needs_snapshot) context_.check(copy_snapshot(), "upload");
+}
+
+template <class Copy>
+void Copier::download(void* to, std::size_t bytes, Copy copy) const {
+  const Status status = copy(to);
+  if (is_split(status, static_cast<char*>(to), bytes)) {
+    std::vector<char> whole(bytes);
+    context_.check(copy(whole.data()), "download");
+    std::memcpy(to, whole.data(), bytes);
+    return;
+  }
+  context_.check(status, "download");
+  if (is_others_pinned(to)) queue_.wait();
 }
 
 driver::Address Copier::lasting_source(const void* from, std::size_t bytes) const {
@@ -72,21 +105,16 @@ driver::Address Copier::lasting_destination(void* to) const {
   return address_of(to);
 }
 
-void Copier::copy_rows(driver::Address to, std::size_t to_pitch, driver::Address from,
-                       std::size_t from_pitch, const detail::Rows& rows) const {
-  const driver::RowCopy copy{
-      .from = {.address = from, .pitch = from_pitch * rows.each, .rows = rows.height},
-      .to = {.address = to, .pitch = to_pitch * rows.each, .rows = rows.height},
-      .row_bytes = rows.width * rows.each,
-      .rows = rows.height};
-  if (queue_.recording) return queue_.recording->add(copy);
-  context_.check(context_.table.copy_rows(&copy, queue_.native()), "copy rows");
+Status Copier::copy_rows(driver::Address to, std::size_t to_pitch, driver::Address from,
+                         std::size_t from_pitch, const detail::Rows& rows) const {
+  const driver::RowCopy copy = row_copy(to, to_pitch, from, from_pitch, rows);
+  return context_.table.copy_rows(&copy, queue_.native());
 }
 
 void Copier::record_copy(driver::Address to, driver::Address from, std::size_t bytes) const {
   for (std::size_t done = 0; done < bytes; done += longest_row) {
     const std::size_t size = std::min(longest_row, bytes - done);
-    copy_rows(to + done, size, from + done, size, {size, 1, size, 1});
+    queue_.recording->add(row_copy(to + done, size, from + done, size, {size, 1, size, 1}));
   }
 }
 
@@ -96,15 +124,16 @@ void Copier::to_device(driver::Address to, const void* from, std::size_t bytes) 
                                 queue_))
     return;
   upload(from, bytes, [&](const void* source) {
-    context_.check(context_.table.copy_to_device(to, source, bytes, queue_.native()), "upload");
+    return context_.table.copy_to_device(to, source, bytes, queue_.native());
   });
 }
 
 void Copier::to_host(void* to, driver::Address from, std::size_t bytes) const {
   if (queue_.recording) return record_copy(lasting_destination(to), from, bytes);
   if (context_.staging.try_copy(Staging::Direction::to_host, from, to, bytes, queue_)) return;
-  context_.check(context_.table.copy_to_host(to, from, bytes, queue_.native()), "download");
-  if (is_others_pinned(to)) queue_.wait();
+  download(to, bytes, [&](void* destination) {
+    return context_.table.copy_to_host(destination, from, bytes, queue_.native());
+  });
 }
 
 void Copier::on_device(driver::Address to, driver::Address from, std::size_t bytes) const {
@@ -123,18 +152,24 @@ void Copier::rows_to_device(driver::Address to, const void* from, const detail::
   const std::size_t bytes = rows.width * rows.height * rows.each;
   if (rows.pitch == rows.width) return to_device(to, from, bytes);
   if (queue_.recording) {
-    return copy_rows(to, rows.pitch, lasting_source(from, bytes), rows.width, rows);
+    return queue_.recording->add(
+        row_copy(to, rows.pitch, lasting_source(from, bytes), rows.width, rows));
   }
   upload(from, bytes, [&](const void* source) {
-    copy_rows(to, rows.pitch, address_of(source), rows.width, rows);
+    return copy_rows(to, rows.pitch, address_of(source), rows.width, rows);
   });
 }
 
 void Copier::rows_to_host(void* to, driver::Address from, const detail::Rows& rows) const {
-  if (rows.pitch == rows.width) return to_host(to, from, rows.width * rows.height * rows.each);
-  copy_rows(queue_.recording ? lasting_destination(to) : address_of(to), rows.width, from,
-            rows.pitch, rows);
-  if (!queue_.recording && is_others_pinned(to)) queue_.wait();
+  const std::size_t bytes = rows.width * rows.height * rows.each;
+  if (rows.pitch == rows.width) return to_host(to, from, bytes);
+  if (queue_.recording) {
+    return queue_.recording->add(
+        row_copy(lasting_destination(to), rows.width, from, rows.pitch, rows));
+  }
+  download(to, bytes, [&](void* destination) {
+    return copy_rows(address_of(destination), rows.width, from, rows.pitch, rows);
+  });
 }
 
 void Copier::fill(driver::Address to, unsigned value, unsigned size, std::size_t count) const {

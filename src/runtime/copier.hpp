@@ -30,9 +30,13 @@ class Copier {
   bool note_host_buffer(const void* host) const;
   /// Likewise it notes the use, but says whether `host` is any other pinned or managed memory.
   bool is_others_pinned(const void* host) const;
-  /// Has `copy(source)` queue an upload of what `from` holds.
+  /// Whether the driver gave `status` since the bytes are not all within one pinned range.
+  bool is_split(Status status, const char* host, std::size_t bytes) const;
+  // `copy(host)` queues the copy with that address, or another that stands for it.
   template <class Copy>
   void upload(const void* from, std::size_t bytes, Copy copy) const;
+  template <class Copy>
+  void download(void* to, std::size_t bytes, Copy copy) const;
 
   /// The address for a graph to read: that of this context's HostBuffer, else that of a copy made
   /// now.
@@ -40,8 +44,8 @@ class Copier {
   /// Throws ArgumentError unless it is in this context's HostBuffer.
   driver::Address lasting_destination(void* to) const;
   void record_copy(driver::Address to, driver::Address from, std::size_t bytes) const;
-  void copy_rows(driver::Address to, std::size_t to_pitch, driver::Address from,
-                 std::size_t from_pitch, const detail::Rows& rows) const;
+  Status copy_rows(driver::Address to, std::size_t to_pitch, driver::Address from,
+                   std::size_t from_pitch, const detail::Rows& rows) const;
 
   Context& context_;
   const Queue& queue_;

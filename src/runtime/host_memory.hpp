@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "driver/table.hpp"
 #include "support/immortal.hpp"
 
 namespace cukiln::runtime {
@@ -42,6 +43,21 @@ class HostMemory {
   mutable std::mutex mutex_;
   std::map<std::uint64_t, Entry> by_start_;
 };
+
+/// `driver::memory_host` or the like, whoever allocated it; 0 if it is pageable. If the driver does
+/// not answer, it counts as pinned, which is the safe side.
+inline unsigned memory_type(const driver::Table& table, const void* host) {
+  auto which = driver::PointerAttribute::memory_type;
+  unsigned type = 0;
+  void* value = &type;
+  const driver::Status status =
+      table.pointer_attributes(1, &which, &value, reinterpret_cast<driver::Address>(host));
+  return status == driver::Status::success ? type : driver::memory_unified;
+}
+
+inline bool is_pinned_or_managed(const driver::Table& table, const void* host) {
+  return memory_type(table, host) != 0;
+}
 
 inline HostMemory& host_memory() {
   static const Immortal<HostMemory> all;

@@ -39,7 +39,8 @@ void in_order(std::initializer_list<const Memory*> memories, const Stream& strea
     if (!stream) context.table.stream_synchronize(queue->native());
     throw;
   }
-  if (!stream) queue->wait();
+  if (stream) return;
+  queue->wait();
   context.deferred_releases.poll();
 }
 

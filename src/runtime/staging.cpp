@@ -5,6 +5,7 @@
 #include <span>
 #include <thread>
 
+#include "runtime/host_memory.hpp"
 #include "support/process.hpp"
 
 namespace cukiln::runtime {
@@ -16,15 +17,6 @@ constexpr std::size_t bytes_worth_a_thread = std::size_t{4} << 20;
 constexpr std::size_t most_staging_threads = 8;
 
 }  // namespace
-
-bool is_pinned_or_managed(const driver::Table& table, const void* host) {
-  auto which = driver::PointerAttribute::memory_type;
-  unsigned type = 0;
-  void* value = &type;
-  const Status status =
-      table.pointer_attributes(1, &which, &value, reinterpret_cast<driver::Address>(host));
-  return status != Status::success || type != 0;
-}
 
 /// One copy, whose pieces the threads take in turn.
 class Staging::Transfer {

@@ -7,9 +7,6 @@
 
 namespace cukiln::runtime {
 
-/// Whether the driver may know the memory at `host`, whoever allocated it.
-bool is_pinned_or_managed(const driver::Table& table, const void* host);
-
 /// Large copies of ordinary host memory. The driver moves that through pinned memory with one
 /// thread, at a tenth of the bus's speed; here several threads do, each with two pinned chunks.
 class Staging {

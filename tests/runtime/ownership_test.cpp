@@ -165,23 +165,29 @@ TEST_P(Ownership, CopiesWithTheDevicesOwnHostBufferWaitForNothing) {
 TEST_P(Ownership, MemoryThatIsRegisteredInPartsIsCopiedWhole) {
   if (!is_gpu()) GTEST_SKIP() << "needs a GPU: the CPU device registers no memory";
   const runtime::Context::Current current(runtime::state_of(device()));
-  const std::size_t count = 2 * page / sizeof(int);
+  const std::size_t third = page / sizeof(int), count = 3 * third;
   const std::unique_ptr<int, void (*)(void*)> memory(
-      static_cast<int*>(std::aligned_alloc(page, 2 * page)), std::free);
+      static_cast<int*>(std::aligned_alloc(page, 3 * page)), std::free);
   const std::span host(memory.get(), count);
   const Stream stream(device());
-  const Buffer<int> values = device().zeros<int>(count);
-  for (const std::vector<int>& halves : {std::vector{0}, {1}, {0, 1}}) {
-    for (const int half : halves)
-      ASSERT_EQ(call_driver("cuMemHostRegister_v2", &host[half * count / 2], page, 0U), 0);
-    std::iota(host.begin(), host.end(), 0);
+  const auto try_with = [&](const auto& buffer, int first) {
+    std::iota(host.begin(), host.end(), first);
     const Gate gate(device(), stream);
     const std::jthread opener = open_soon(gate);
-    EXPECT_NO_THROW(values.upload(host, stream));
+    EXPECT_NO_THROW(buffer.upload(host, stream));
     std::ranges::fill(host, -1);
-    EXPECT_NO_THROW(values.download(host, stream));
-    EXPECT_TRUE(std::ranges::equal(host, counting(count))) << halves.size() << halves[0];
-    for (const int half : halves) call_driver("cuMemHostUnregister", &host[half * count / 2]);
+    EXPECT_NO_THROW(buffer.download(host, stream));
+    EXPECT_TRUE(std::ranges::equal(host, counting(count, first)));
+  };
+  const Buffer<int> line = device().zeros<int>(count);
+  const Buffer2D<int> rows = device().allocate_2d<int>(48, count / 48);
+  for (const std::vector<int>& parts : {std::vector{0}, {1}, {2}, {0, 1, 2}}) {
+    SCOPED_TRACE(testing::PrintToString(parts));
+    for (const int part : parts)
+      ASSERT_EQ(call_driver("cuMemHostRegister_v2", &host[part * third], page, 0U), 0);
+    try_with(line, parts.back() + 10 * parts.front());
+    try_with(rows, parts.back() + 10 * parts.front());
+    for (const int part : parts) call_driver("cuMemHostUnregister", &host[part * third]);
   }
 }
 
