@@ -3,6 +3,7 @@
 #include <cukiln/graph.hpp>
 
 #include <functional>
+#include <latch>
 #include <random>
 #include <span>
 
@@ -193,27 +194,30 @@ TEST_P(Ownership, MemoryThatIsRegisteredInPartsIsCopiedWhole) {
 
 TEST_P(Ownership, WorkOnAPerThreadStreamIsWaitedForByOtherThreads) {
   const Kernel add = kernel("add");
+  const Stream unrelated(device());
   const std::vector<std::function<int(const Buffer<int>&, const Stream&)>> ways{
       [](auto& value, auto&) { return value.download()[0]; },
       [](auto& value, auto& stream) { return value.download(stream)[0]; },
-      [](auto&, auto& stream) { return stream.is_done() ? -1 : 42; }};
+      [&](auto& value, auto& stream) {
+        while (!stream.is_done()) std::this_thread::yield();
+        return value.download(unrelated)[0];
+      }};
   for (std::size_t way = 0; way < ways.size(); ++way) {
     for (const bool borrows_here : {false, true}) {
       const Buffer<int> value = device().zeros<int>(1);
       Stream stream = borrows_here ? per_thread() : Stream();
-      std::optional<Gate> gate;
-      std::atomic<bool> is_queued = false;
+      std::latch queued(1), looked(1);
       const std::jthread worker([&] {
         if (!borrows_here) stream = per_thread();
-        gate.emplace(device(), stream);
+        const Gate gate(device(), stream);
+        const std::jthread opener = open_soon(gate);
         add.launch({.stream = stream}, value, 42, 1);
-        is_queued = true;
+        queued.count_down();
+        looked.wait();  // Its exit might wait for the stream, and so hide a fault.
       });
-      while (!is_queued) std::this_thread::yield();
-      const std::jthread opener = way == 2 ? std::jthread() : open_soon(*gate);
+      queued.wait();
       EXPECT_EQ(ways[way](value, stream), 42) << way << borrows_here;
-      gate->open();
-      stream.wait();
+      looked.count_down();
     }
   }
 }

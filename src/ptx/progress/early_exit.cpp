@@ -61,7 +61,7 @@ class CancelledWalk {
     if (opcode == Opcode::ret || opcode == Opcode::exit) {
       if (runs) paths_.pop_back();
     } else if (opcode == Opcode::bra) {
-      if (!runs) paths_.push_back(Path(paths_.back()));
+      if (!runs) paths_.push_back(paths_.back());
       paths_.back().next = labels_.at(kernel_.operands_of(instruction)[0].index);
     } else {
       if (!stays_within_block(instruction)) return false;
