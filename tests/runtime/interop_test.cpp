@@ -99,9 +99,9 @@ TEST_P(Interop, ATensorWithNoElementsHasStridesAndNoData) {
 
 TEST_P(Interop, AScalarNeedsNoShapeAndAFaultyTensorIsRefusedByItsFault) {
   const Buffer<int> memory = device().upload({42});
-  DLManagedTensor tensor{};
+  DLManagedTensor tensor{
+      {memory.pointer().native(), {is_gpu() ? kDLCUDA : kDLExtDev, 0}, 0, {kDLInt, 32, 1}}};
   DLTensor& view = tensor.dl_tensor;
-  view = {memory.pointer().native(), {is_gpu() ? kDLCUDA : kDLExtDev, 0}, 0, {kDLInt, 32, 1}};
   EXPECT_THAT(from_dlpack<int>(device(), &tensor).download(), testing::ElementsAre(42));
   view.dtype.lanes = 0;
   EXPECT_ERROR(ArgumentError, from_dlpack<int>(device(), &tensor), "0 lanes");
