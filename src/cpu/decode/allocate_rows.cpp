@@ -27,7 +27,10 @@ class Liveness {
   Liveness(Routine& routine, const std::vector<ValueInfo>& values)
       : values_(values), blocks_(routine.blocks.size()) {
     for (const Label label : routine.order) scan(routine.blocks[label], label);
-    for (u32 i = 0; i < lifetimes.size(); ++i) extend(lifetimes[i], i);
+    find_loops(routine);
+    for (u32 i = 0; i < lifetimes.size(); ++i) {
+      if (!extend(lifetimes[i], i)) cover_loops(lifetimes[i]);
+    }
     std::ranges::sort(lifetimes, {}, &Lifetime::begin);
   }
 
@@ -41,6 +44,11 @@ class Liveness {
     std::vector<Label> predecessors;
     u32 writes = ~u32{0};  // These two mark the block for the lifetime being extended.
     u32 needs = ~u32{0};
+  };
+
+  /// The stretch that a backward branch spans.
+  struct Loop {
+    u32 begin, end;
   };
 
   void scan(BasicBlock& block, Label label) {
@@ -69,24 +77,53 @@ class Liveness {
     (is_written ? lifetime.written_in : lifetime.needed_by).push_back(label);
   }
 
-  /// Walks back from each block that needs the value to those that write it.
-  void extend(Lifetime& lifetime, u32 mark) {
+  void find_loops(const Routine& routine) {
+    for (const Label label : routine.order) {
+      const BlockInfo& head = blocks_[label];
+      for (const Label predecessor : head.predecessors) {
+        const u32 end = blocks_[predecessor].end;
+        if (end < head.begin) continue;
+        if (loops_.empty() || loops_.back().end < head.begin) loops_.push_back({head.begin, end});
+        loops_.back().end = std::max(loops_.back().end, end);
+      }
+    }
+  }
+
+  /// Walks back from each block that needs the value to those that write it. Many values that live
+  /// across many blocks would take quadratic time, so a long walk gives up.
+  bool extend(Lifetime& lifetime, u32 mark) {
+    constexpr std::size_t most_edges = 256;
     for (const Label label : lifetime.written_in) blocks_[label].writes = mark;
-    std::vector<Label>& pending = lifetime.needed_by;
-    while (!pending.empty()) {
-      BlockInfo& block = blocks_[pending.back()];
-      pending.pop_back();
+    pending_ = lifetime.needed_by;
+    for (std::size_t edges = 0; !pending_.empty();) {
+      BlockInfo& block = blocks_[pending_.back()];
+      pending_.pop_back();
       if (std::exchange(block.needs, mark) == mark) continue;
+      edges += block.predecessors.size();
+      if (edges > most_edges) return false;
       lifetime.include(block.begin);
       for (const Label predecessor : block.predecessors) {
         lifetime.include(blocks_[predecessor].end);
-        if (blocks_[predecessor].writes != mark) pending.push_back(predecessor);
+        if (blocks_[predecessor].writes != mark) pending_.push_back(predecessor);
       }
+    }
+    return true;
+  }
+
+  /// Only by a loop can a path from a write to a read leave the stretch that holds them both.
+  void cover_loops(Lifetime& lifetime) const {
+    for (const u32 position : {lifetime.begin, lifetime.end}) {
+      const auto loop = std::ranges::lower_bound(loops_, position, {}, &Loop::end);
+      if (loop == loops_.end() || loop->begin > position) continue;
+      lifetime.include(loop->begin);
+      lifetime.include(loop->end);
     }
   }
 
   const std::vector<ValueInfo>& values_;
   std::vector<BlockInfo> blocks_;
+  std::vector<Loop> loops_;  // In order. Those that overlap count as one.
+  std::vector<Label> pending_;
   std::unordered_map<u32, std::size_t> indices_;
   u32 position_ = 0;
 };

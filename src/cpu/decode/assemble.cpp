@@ -36,7 +36,7 @@ class Assembler {
       allocate_rows(routine, code_.values);
       calls.push_back(callees(routine));
     }
-    const std::vector<std::vector<Node>> cycles = ComponentFinder(calls).find_all();
+    const std::vector<std::vector<Node>> cycles = components_of(calls);
     lay_out_registers_and_stack(calls, cycles);
 
     emit_all(code_.setup[static_cast<std::size_t>(Home::launch)], program_.setup.launch);

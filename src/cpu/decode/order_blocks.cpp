@@ -1,3 +1,6 @@
+#include <ranges>
+#include <utility>
+
 #include "cpu/decode/graph.hpp"
 #include "cpu/decode/passes.hpp"
 
@@ -14,6 +17,92 @@ Label destination(const Routine& routine, Label label) {
   return label;
 }
 
+/// The nest of loops, by Havlak's algorithm. A loop's head is the block by which a depth-first
+/// search enters it, and its other blocks are those below the head that lead back to it.
+class LoopNest {
+ public:
+  explicit LoopNest(const Graph& graph) : blocks_(graph.size()) {
+    search(graph);
+    for (const Node head : std::views::reverse(preorder_)) gather_loop(head);
+  }
+
+  /// The reverse of postorder, but with each loop's blocks straight after its head.
+  std::vector<Label> order() const {
+    std::vector<Node> pending, order;
+    Graph members(blocks_.size());
+    for (const Node node : postorder_) {
+      const Node head = blocks_[node].head;
+      (head == no_label ? pending : members[head]).push_back(node);
+    }
+    while (!pending.empty()) {
+      const Node node = order.emplace_back(pending.back());
+      pending.pop_back();
+      pending.insert(pending.end(), members[node].begin(), members[node].end());
+    }
+    return order;
+  }
+
+ private:
+  struct BlockInfo {
+    /// In preorder, itself and the blocks below it have these places.
+    std::size_t first = 0, end = 0;
+    /// For a head, also the blocks that enter its loop from the side.
+    std::vector<Node> predecessors;
+    Node head = no_label;   ///< Of the innermost loop around it.
+    Node outer = no_label;  ///< The head of any loop around it, as a short cut.
+  };
+
+  // With a stack of its own, since generated code can be very deep.
+  void search(const Graph& graph) {
+    std::vector<std::pair<Node, std::size_t>> visits;  // Each with its next edge.
+    const auto enter = [&](Node node) {
+      blocks_[node].first = preorder_.size();
+      preorder_.push_back(node);
+      blocks_[node].end = preorder_.size();
+      visits.emplace_back(node, 0);
+    };
+    for (enter(0); !visits.empty();) {
+      const auto [node, edge] = visits.back();
+      if (edge == graph[node].size()) {
+        blocks_[node].end = preorder_.size();
+        postorder_.push_back(node);
+        visits.pop_back();
+        continue;
+      }
+      const Node successor = graph[node][visits.back().second++];
+      blocks_[successor].predecessors.push_back(node);
+      if (blocks_[successor].end == 0) enter(successor);
+    }
+  }
+
+  /// The head of the outermost loop found so far around `node`; else itself.
+  Node outermost(Node node) {
+    Node root = node;
+    while (blocks_[root].outer != no_label) root = blocks_[root].outer;
+    while (node != root) node = std::exchange(blocks_[node].outer, root);
+    return root;
+  }
+
+  void gather_loop(Node head) {
+    BlockInfo& loop = blocks_[head];
+    for (std::vector<Node> pending = std::exchange(loop.predecessors, {}); !pending.empty();) {
+      const Node node = outermost(pending.back());
+      pending.pop_back();
+      BlockInfo& block = blocks_[node];
+      if (block.first < loop.first || block.first >= loop.end) {
+        loop.predecessors.push_back(node);
+      } else if (node != head) {
+        block.head = block.outer = head;
+        const std::vector<Node> entries = std::exchange(block.predecessors, {});
+        pending.insert(pending.end(), entries.begin(), entries.end());
+      }
+    }
+  }
+
+  std::vector<BlockInfo> blocks_;
+  std::vector<Node> preorder_, postorder_;
+};
+
 }  // namespace
 
 void order_blocks(Routine& routine) {
@@ -26,20 +115,7 @@ void order_blocks(Routine& routine) {
     if (block.condition) successors.push_back(block.taken);
     if (block.next != no_label) successors.push_back(block.next);
   }
-
-  // A component is a block or a loop. Without its head, a loop falls apart into more of them.
-  ComponentFinder finder(graph);
-  std::vector<std::vector<Node>> pending = finder.find_all();
-  while (!pending.empty()) {
-    const std::vector<Node> component = std::move(pending.back());
-    pending.pop_back();
-    const Node head = component.front();
-    routine.order.push_back(head);
-    if (component.size() == 1) continue;
-    for (std::vector<Node>& inner : finder.find(std::span(component).subspan(1), graph[head])) {
-      pending.push_back(std::move(inner));
-    }
-  }
+  routine.order = LoopNest(graph).order();
 }
 
 }  // namespace cukiln::cpu
