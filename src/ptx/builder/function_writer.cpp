@@ -245,7 +245,7 @@ builder::Operand FunctionWriter::add_variable(Variable variable, Site site) {
     fail_at(site, formatted("{} is global, constant or external, so the module must declare it",
                             in_quotes(variable.name)));
   }
-  module_.check_unused(variable.name, &ir(), site);
+  module_.declare(variable.name, index_, site);
   const auto index = static_cast<Index>(ir().variables.size());
   ir().variables.push_back(std::move(variable));
   return public_operand({.kind = OperandKind::variable, .index = index}, owner);

@@ -1,3 +1,5 @@
+#include <cukiln/error.hpp>
+
 #include "ptx/builder/declarations.hpp"
 #include "ptx/builder/writer.hpp"
 #include "ptx/parse.hpp"
@@ -59,7 +61,6 @@ FunctionWriter& ModuleWriter::add_function(Function function,
                                            std::span<const builder::Declaration> parameters,
                                            const builder::Declaration& result, Site site) {
   check_identifier(function.name, site);
-  check_unused(function.name, nullptr, site);
   function.result_count = result.name.empty() ? 0 : 1;
   function.parameter_count = static_cast<Index>(parameters.size());
   function.variables.reserve(parameters.size() + 16);
@@ -67,7 +68,6 @@ FunctionWriter& ModuleWriter::add_function(Function function,
   types.reserve(parameters.size() + 1);
   const auto add = [&](const builder::Declaration& declaration) {
     Variable variable = make_variable(builder::Space::param, declaration, site);
-    check_unused(variable.name, &function, site);
     types.push_back(variable.type);
     if (!function.is_kernel) variable.type = bits_like(variable.type);
     function.variables.push_back(std::move(variable));
@@ -76,6 +76,7 @@ FunctionWriter& ModuleWriter::add_function(Function function,
   for (const builder::Declaration& parameter : parameters) add(parameter);
 
   const auto index = static_cast<Index>(ir.functions.size());
+  declare_all(function, index, site);
   ir.functions.push_back(std::move(function));
   return *functions_.emplace_back(std::make_unique<FunctionWriter>(*this, index, std::move(types)));
 }
@@ -85,7 +86,7 @@ builder::Operand ModuleWriter::add_variable(Variable variable, Site site) {
     fail_at(site, formatted("{} is in .{} memory, so a function must declare it",
                             in_quotes(variable.name), name(variable.space)));
   }
-  check_unused(variable.name, nullptr, site);
+  declare(variable.name, no_index, site);
   if (variable.linkage == Linkage::local && variable.space != Space::shared) {
     variable.linkage = Linkage::visible;
   }
@@ -94,15 +95,29 @@ builder::Operand ModuleWriter::add_variable(Variable variable, Site site) {
   return public_operand({.kind = Operand::Kind::global, .index = index}, owner);
 }
 
-void ModuleWriter::check_unused(std::string_view name, const Function* scope, Site site) const {
-  const auto is_named = [&](const auto& declared) { return declared.name == name; };
-  const auto declares = [&](const Function& function) {
-    return std::ranges::any_of(function.variables, is_named);
-  };
-  if (std::ranges::any_of(ir.variables, is_named) || std::ranges::any_of(ir.functions, is_named) ||
-      (scope != nullptr ? declares(*scope) : std::ranges::any_of(ir.functions, declares))) {
+void ModuleWriter::check_unused(const std::string& name, Index scope, Site site) const {
+  const auto first = declared_.lower_bound({name, 0});
+  if (first == declared_.end() || first->first != name) return;
+  if (scope == no_index || declared_.contains({name, no_index}) ||
+      declared_.contains({name, scope})) {
     fail_at(site, in_quotes(name) + " is declared twice");
   }
+}
+
+void ModuleWriter::declare(const std::string& name, Index scope, Site site) {
+  check_unused(name, scope, site);
+  declared_.emplace(name, scope);
+}
+
+void ModuleWriter::declare_all(const Function& function, Index index, Site site) {
+  check_unused(function.name, no_index, site);
+  try {
+    for (const Variable& variable : function.variables) declare(variable.name, index, site);
+  } catch (const BuildError&) {
+    std::erase_if(declared_, [&](const auto& entry) { return entry.second == index; });
+    throw;
+  }
+  declared_.emplace(function.name, no_index);
 }
 
 std::uint32_t ModuleWriter::file_number(std::string_view path) {

@@ -100,9 +100,9 @@ class ModuleWriter {
   FunctionWriter& function(Index index) const { return *functions_[index]; }
   builder::Operand add_variable(Variable variable, Site site);
 
-  /// Fails if the module has this name. A function's variable would hide it, so those of `scope`
-  /// count too, or if that is null, those of all functions.
-  void check_unused(std::string_view name, const Function* scope, Site site) const;
+  /// Takes a name for a variable of the function `scope`, or with `no_index` for the module. Fails
+  /// if that has it already, or if a function's variable would hide one of the module's names.
+  void declare(const std::string& name, Index scope, Site site);
   std::uint32_t file_number(std::string_view path);
 
   void require(Level level);
@@ -111,7 +111,12 @@ class ModuleWriter {
   std::string text();
 
  private:
+  void check_unused(const std::string& name, Index scope, Site site) const;
+  /// Takes the names of a function and its parameters, or else none of them.
+  void declare_all(const Function& function, Index index, Site site);
+
   std::vector<std::unique_ptr<FunctionWriter>> functions_;
+  std::set<std::pair<std::string, Index>> declared_;  // Each name with its scope.
   bool is_target_fixed_;
   Level needed_;
 };

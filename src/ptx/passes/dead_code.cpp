@@ -45,24 +45,38 @@ void remove_unreachable(Function& function) {
 }
 
 void remove_unneeded(Function& function) {
-  std::vector<bool> is_needed(function.registers.size());
-  for (Index reg = 0; reg < is_needed.size(); ++reg) {
-    is_needed[reg] = function.registers[reg].variable < function.result_count;
-  }
-  const auto matters = [&](const Instruction& instruction) {
-    bool result = !is_removable(function, instruction);
-    for_each_written(function, instruction, [&](Index reg) { result |= is_needed[reg]; });
-    return result;
+  // The instructions that write each register, as linked lists.
+  struct Write {
+    Index instruction, previous;
+  };
+  std::vector<Write> writes;
+  std::vector<Index> last_write(function.registers.size(), no_index);
+  std::vector<bool> is_kept(function.instructions.size());
+  std::vector<Index> pending;
+  const auto keep = [&](Index instruction) {
+    if (!is_kept[instruction]) pending.push_back(instruction);
+    is_kept[instruction] = true;
+  };
+  const auto need = [&](Index reg) {
+    for (Index& at = last_write[reg]; at != no_index; at = writes[at].previous) {
+      keep(writes[at].instruction);
+    }
   };
 
-  // Going backwards settles all but what loops carry, which takes another round.
-  std::vector<bool> is_kept(function.instructions.size());
-  for (bool has_grown = true; std::exchange(has_grown, false);) {
-    for (std::size_t i = is_kept.size(); i-- > 0;) {
-      if (is_kept[i] || !matters(function.instructions[i])) continue;
-      is_kept[i] = has_grown = true;
-      for_each_read(function, function.instructions[i], [&](Index reg) { is_needed[reg] = true; });
-    }
+  writes.reserve(is_kept.size());
+  for (Index i = 0; i < is_kept.size(); ++i) {
+    if (!is_removable(function, function.instructions[i])) keep(i);
+    for_each_written(function, function.instructions[i], [&](Index reg) {
+      writes.push_back({i, std::exchange(last_write[reg], static_cast<Index>(writes.size()))});
+    });
+  }
+  for (Index reg = 0; reg < last_write.size(); ++reg) {
+    if (function.registers[reg].variable < function.result_count) need(reg);
+  }
+  while (!pending.empty()) {
+    const Instruction& instruction = function.instructions[pending.back()];
+    pending.pop_back();
+    for_each_read(function, instruction, need);
   }
   std::size_t count = 0;
   for (std::size_t i = 0; i < is_kept.size(); ++i) {
@@ -74,13 +88,15 @@ void remove_unneeded(Function& function) {
 }  // namespace
 
 void remove_dead_code(Function& function) {
-  // Each removal may free a label, or a branch's predicate.
-  std::size_t before = 0;
-  do {
-    before = function.instructions.size();
+  // Each removal may free a label, or a branch's predicate. A long chain of dead branches would
+  // take a round for each, so its rest is left to the assembler.
+  constexpr int most_rounds = 8;
+  for (int round = 0; round < most_rounds; ++round) {
+    const std::size_t before = function.instructions.size();
     remove_unreachable(function);
     remove_unneeded(function);
-  } while (function.instructions.size() != before);
+    if (function.instructions.size() == before) break;
+  }
 }
 
 }  // namespace cukiln::ptx

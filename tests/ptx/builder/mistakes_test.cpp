@@ -42,6 +42,12 @@ TEST_F(BuilderMistakes, InAnInstructionNameTheLineAndChangeNothing) {
 TEST_F(BuilderMistakes, InADeclarationAreNamed) {
   const std::array<std::byte, 8> bytes{};
   EXPECT_MISTAKE(module.kernel("k"), "declared twice");
+  EXPECT_MISTAKE(module.kernel("second", {{"p", u32}, {"p", u32}}), "declared twice");
+  EXPECT_MISTAKE(module.kernel("second", {{"k", u32}}), "declared twice");
+  const Function second = module.kernel("second", {{"p", u32}});
+  module.kernel("third", {{"p", u32}});
+  EXPECT_MISTAKE(second.variable(Space::local, {"p"}), "declared twice");
+  EXPECT_MISTAKE(module.variable(Space::global, {"p"}), "declared twice");
   EXPECT_MISTAKE(module.kernel("9lives"), "is no name");
   EXPECT_MISTAKE(module.kernel("wide", {}, {.block = {64, 64}}), "1024 threads");
   EXPECT_MISTAKE(module.kernel("crowded", {}, {.min_blocks_per_multiprocessor = 2}),

@@ -96,6 +96,11 @@ TEST(DeadCode, GoesAlsoWhereALoopCarriesIt) {
       "L: @%p bra L; ret;");
 }
 
+TEST(DeadCode, IsNotWhatALoopHandsOnToAStore) {
+  expect_unchanged(
+      "L: st.s32 [%d], %x; neg.s32 %x, %y; neg.s32 %y, %z; neg.s32 %z, %a; @%p bra L;");
+}
+
 TEST(DeadCode, IsNotWhatHasAnEffect) {
   expect_unchanged(
       "ld.volatile.s32 %x, [%d]; atom.add.s32 %y, [%d], 1; shfl.sync.up.b32 %z, %a, 1, 0, -1;");
