@@ -30,7 +30,7 @@ class Reduction {
   Reduction(const PassPlan& plan, const Pass& pass, const AnyOperation& operation)
       : plan_(plan),
         tiles_(plan, pass),
-        combine_(operation, tiles_.words()),
+        combine_(pass, operation),
         is_ordered_(!combine_.is_commutative),
         step_(static_cast<int>(step_size(plan))),
         span_(std::int64_t{step_} * plan.steps),

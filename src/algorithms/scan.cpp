@@ -57,7 +57,7 @@ class TileScan {
   /// The head.
   TileScan(const PassPlan& plan, const Pass& pass, const AnyOperation& operation,
            const Buffer<std::uint64_t>& tree, std::size_t tile_count)
-      : plan_(plan), tiles_(plan, pass), words_(tiles_.words()), combine_(operation, words_) {
+      : plan_(plan), tiles_(plan, pass), words_(tiles_.words()), combine_(pass, operation) {
     if (tile_count > 1) look_back_.emplace(plan, tree, tile_count, tiles_, combine_);
   }
 

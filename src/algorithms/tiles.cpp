@@ -3,6 +3,16 @@
 #include <algorithm>
 
 namespace cukiln::algorithms {
+namespace {
+
+template <class Call>
+Words call_lambda(Call call) {
+  Words result = with_parameters(call);
+  for (const Value<unsigned>& word : result) detail::note_use(id_of(word));
+  return result;
+}
+
+}  // namespace
 
 std::size_t largest_element(const Pass& pass) {
   std::size_t largest = pass.output.element_size;
@@ -54,7 +64,7 @@ Tiles::Tiles(const PassPlan& plan, const Pass& pass, std::size_t skew)
     inputs_.emplace_back(input, skew);
     zeros.emplace_back(input.element_size / input.word_size);
   }
-  depend_on_trace_of([&] { map(zeros); });
+  depend_on_trace_of([&] { map(zeros); }, pass.name, region_of(pass.result));
 }
 
 int Tiles::offset_in_lane(std::size_t element) const {
@@ -67,7 +77,7 @@ Value<bool> Tiles::is_within(std::size_t element, const Value<int>& count) const
 }
 
 Words Tiles::map(std::span<const Words> arguments) {
-  return with_parameters([&] { return map_(arguments); });
+  return call_lambda([&] { return map_(arguments); });
 }
 
 std::vector<Pointer<const char>> Tiles::inputs_at(const Index& index) const {
@@ -149,19 +159,21 @@ void Tiles::store_partial(const Index& first, const Value<int>& count,
   }
 }
 
-Combiner::Combiner(const detail::AnyOperation& operation, std::size_t words)
+Combiner::Combiner(const Pass& pass, const detail::AnyOperation& operation)
     : is_commutative(operation.is_commutative),
       initial(operation.initial ? operation.initial() : Words()),
       operation_(operation) {
   depend_on(is_commutative, initial.size());
-  depend_on_trace_of([&] {
-    const Words left(words), right(words);
-    (*this)(left, right);
-  });
+  depend_on_trace_of(
+      [&] {
+        const Words left(words_in(pass.output)), right(left.size());
+        (*this)(left, right);
+      },
+      pass.name, region_of(pass.result));
 }
 
 Words Combiner::operator()(const Words& left, const Words& right) {
-  return with_parameters([&] { return operation_.call(left, right); });
+  return call_lambda([&] { return operation_.call(left, right); });
 }
 
 void Combiner::fold_lanes(Words& value, const Value<int>* count, int most) {

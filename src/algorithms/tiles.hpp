@@ -75,10 +75,10 @@ class Tiles {
   Value<int> lane_offset_;
 };
 
-/// The user's operation, on elements of so many words. A head makes it.
+/// The user's operation, on elements of the output. A head makes it.
 class Combiner {
  public:
-  Combiner(const detail::AnyOperation& operation, std::size_t words);
+  Combiner(const Pass& pass, const detail::AnyOperation& operation);
 
   const bool is_commutative;
   /// What stands before the first element; empty if nothing does.

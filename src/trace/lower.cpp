@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "support/format.hpp"
+#include "support/text.hpp"
 #include "trace/lowering.hpp"
 #include "trace/recorder.hpp"
 
@@ -21,7 +22,6 @@ builder::Scalar scalar_for(Number type) {
 
 builder::Function declare_kernel(const builder::Module& module, const Tape& tape,
                                  const TraceOptions& options) {
-  constexpr std::size_t most_bytes = 4096;
   std::vector<builder::Declaration> parameters;
   std::size_t bytes = 0;
   for (const Node& node : tape.nodes) {
@@ -34,25 +34,56 @@ builder::Function declare_kernel(const builder::Module& module, const Tape& tape
                           .count = is_struct ? size : 1,
                           .alignment = is_struct ? alignment : 0});
   }
-  if (bytes > most_bytes) {
+  if (bytes > most_argument_bytes) {
     throw BuildError(formatted(
         "{}: its {} arguments take {} bytes, but a kernel's can take {}. Each use of a host number "
         "is an argument: bake them in with ck::constant or ck::with_constants, or use a buffer",
-        options.name, parameters.size(), bytes, most_bytes));
+        options.name, parameters.size(), bytes, most_argument_bytes));
   }
   std::vector<std::string> names(parameters.size());
   for (std::size_t i = 0; i < names.size(); ++i) parameters[i].name = names[i] = parameter_name(i);
   return module.kernel(options.name, parameters, options.bounds, {});
 }
 
-}  // namespace
-
-builder::Module lower(const Tape& tape, const TraceOptions& options, int capability) {
-  const builder::Module module(formatted("{}.ptx", options.name), {.line_info = options.line_info});
+/// With no `target`, the module has the lowest that serves.
+builder::Module lower_for(const Tape& tape, const TraceOptions& options, int capability,
+                          std::string_view target) {
+  const builder::Module module(formatted("{}.ptx", options.name),
+                               {.target = target, .line_info = options.line_info});
   Output output{module, declare_kernel(module, tape, options), options.name, capability};
   Lowering(output, tape, options.fuse_multiply_add).lower_kernel();
   module.optimize();
   return module;
+}
+
+}  // namespace
+
+builder::Module lower(const Tape& tape, const TraceOptions& options, int capability) {
+  return lower_for(tape, options, capability, "");
+}
+
+void check_capability(const Tape& tape, const TraceOptions& options, std::string_view ptx,
+                      int capability) {
+  constexpr int lowest = 70;  // The first with today's memory model and warp instructions.
+  if (capability < lowest) {
+    throw BuildError(
+        formatted("{}: lambdas and algorithms need compute capability 7.0, and this GPU has {}.{}: "
+                  "use a newer "
+                  "GPU or Device::cpu(), or write the kernel in CUDA C++",
+                  options.name, capability / 10, capability % 10));
+  }
+  const int needed = leading_number(between(ptx, ".target sm_", "\n"));
+  if (needed <= capability) return;
+  std::string cause;
+  try {
+    lower_for(tape, options, capability, formatted("sm_{}", capability));
+  } catch (const BuildError& error) {
+    cause = formatted("\n{}", error.what());
+  }
+  throw BuildError(formatted(
+      "{}: it needs compute capability {}.{}, and this GPU has {}.{}: use a newer GPU, or choose "
+      "other code by device.info().capability{}",
+      options.name, needed / 10, needed % 10, capability / 10, capability % 10, cause));
 }
 
 std::string parameter_name(std::size_t ordinal) { return formatted("_argument{}", ordinal); }
@@ -75,11 +106,11 @@ Operand literal(Number type, std::uint64_t bits) {
 Lowering::Lowering(Output& output, const Tape& tape, bool fuses)
     : output_(output), tape_(tape), fuses_(fuses), states_(tape.nodes.size()) {
   for (const Node& each : tape.nodes) {
-    if (each.op == Op::locate) continue;
+    if (each.op == Op::locate || each.op == Op::use) continue;
     for (const Place read : {each.a, each.b, each.c}) ++states_[read].reads;
-    states_[each.a].is_variable |= each.op == Op::assign || each.op == Op::keep_if ||
-                                   each.op == Op::begin_for || each.op == Op::operand;
+    states_[each.a].is_variable |= sets_operand(each);
   }
+  for (Place at = 0; at < tape.nodes.size(); ++at) find_origin(at);
 }
 
 void Lowering::lower_kernel() {
@@ -146,23 +177,13 @@ void Lowering::move(const Typed& to, const Operand& from) const {
   emit({"mov", is_half(type) ? "b16" : name_of(type)}, {to.reg, from});
 }
 
-Place Lowering::lower_block(Place at) {
-  const auto ends_block = [](Op op) {
-    return op == Op::begin_else || op == Op::test || op == Op::end;
-  };
-  while (at < tape_.nodes.size() && !ends_block(node(at).op)) at = lower_node(at);
-  return at;
-}
-
 Place Lowering::lower_node(Place at) {
   const Node& it = node(at);
   states_[at].defined_at = ++clock_;
   switch (it.op) {
-    case Op::locate:
-      output_.site = {reinterpret_cast<const char*>(it.value), static_cast<int>(it.c)};
-      break;
+    case Op::locate: output_.site = site_in(it); break;
     case Op::constant: move(typed(at), literal(it.type, it.value)); break;
-    case Op::convert: convert(typed(at), typed(it.a)); break;
+    case Op::convert: lower_convert(at); break;
     case Op::reinterpret: emit({"mov", bits_name_of(it.type)}, {reg(at), reg(it.a)}); break;
     case Op::pack:
       emit({"mov.b32"}, {reg(at), output_.kernel.vector({reg(it.a), reg(it.b)})});
@@ -180,7 +201,6 @@ Place Lowering::lower_node(Place at) {
     case Op::advance: lower_advance(at); break;
     case Op::load: return lower_loads(at);
     case Op::store: return lower_stores(at);
-    case Op::begin_if: return lower_if(at);
     case Op::begin_while: return lower_while(at);
     case Op::begin_for: return lower_for(at);
     case Op::jump: lower_jump(it, {}); break;
@@ -194,6 +214,10 @@ Place Lowering::lower_node(Place at) {
     case Op::assertion: lower_assertion(it); break;
     case Op::nothing:
     case Op::parameter:
+    case Op::use:
+    case Op::skipped:
+    case Op::repeated:
+    case Op::begin_if:
     case Op::begin_else:
     case Op::test:
     case Op::end: break;

@@ -91,6 +91,31 @@ void Lowering::convert(const Typed& to, const Typed& from) {
   }
 }
 
+// C++ makes ints of the bools in `a & b`, which mostly turn back into a bool. So such an int is
+// also computed as a predicate, and the passes remove the form that goes unused.
+void Lowering::lower_convert(Place at) {
+  const Node& it = node(at);
+  std::optional<Operand> truth = truth_in(it.a);
+  if (truth && it.type == Number::boolean) return move(typed(at), *truth);
+  convert(typed(at), typed(it.a));
+  if (!is_integer(it.type)) return;
+  if (node(it.a).type == Number::boolean) {
+    truth = is_fixed(it.a) ? reg(it.a) : temporary(Number::boolean);
+    if (!is_fixed(it.a)) move({*truth, Number::boolean}, reg(it.a));
+  }
+  states_[at].truth = truth;
+}
+
+void Lowering::compute_truth(Place at) {
+  const auto operation = static_cast<Operation>(node(at).detail);
+  if (operation < Operation::bit_and || operation > Operation::bit_xor) return;
+  const auto a = truth_in(node(at).a), b = truth_in(node(at).b);
+  if (!a || !b) return;
+  const Operand truth = temporary(Number::boolean);
+  emit({opcodes_for(operation).integer, "pred"}, {truth, *a, *b});
+  states_[at].truth = truth;
+}
+
 void Lowering::lower_compute(Place at) {
   const Node& it = node(at);
   const auto operation = static_cast<Operation>(it.detail);
@@ -102,6 +127,7 @@ void Lowering::lower_compute(Place at) {
       return maths::trace_function(operation, type, ids);
     });
   }
+  compute_truth(at);
   if (lower_fused(at) || lower_narrowed(at) || lower_division(at)) return;
   if (is_integer(type) && !is_signed(type)) {
     if (operation == Operation::abs) return move(typed(at), reg(it.a));
@@ -123,20 +149,28 @@ void Lowering::lower_compute(Place at) {
   emit({opcode, suffix}, {reg(at), reg(it.a), second});
 }
 
-Place Lowering::original_of(Place at) const {
-  while (node(at).op == Op::convert && node(node(at).a).type == node(at).type && is_fixed(at) &&
-         is_fixed(node(at).a)) {
-    at = node(at).a;
-  }
-  return at;
+void Lowering::find_origin(Place at) {
+  const Node& it = node(at);
+  State& state = states_[at];
+  const bool is_copy =
+      it.op == Op::convert && node(it.a).type == it.type && is_fixed(at) && is_fixed(it.a);
+  state.original = is_copy ? states_[it.a].original : at;
+
+  if (!is_fixed(at) || !is_integer(it.type)) return;
+  const auto bits = it.op == Op::constant  ? std::optional<std::int64_t>(it.value)
+                    : it.op == Op::convert ? states_[it.a].constant
+                                           : std::nullopt;
+  if (!bits) return;
+  const std::size_t unused = 64 - 8 * size_of(it.type);
+  state.constant = extended(static_cast<std::uint64_t>(*bits) << unused >> unused, it.type);
 }
 
 Place Lowering::narrow_source(Place at) const {
-  at = original_of(at);
+  at = states_[at].original;
   const Place source = node(at).a;
   const bool is_widened = node(at).op == Op::convert && node(at).type == Number::s64 &&
                           node(source).type == Number::s32;
-  return is_widened && is_fixed(at) && is_fixed(source) ? original_of(source) : 0;
+  return is_widened && is_fixed(at) && is_fixed(source) ? states_[source].original : 0;
 }
 
 bool Lowering::lower_narrowed(Place at) {
@@ -149,23 +183,12 @@ bool Lowering::lower_narrowed(Place at) {
   return true;
 }
 
-std::optional<std::int64_t> Lowering::constant_in(Place at) const {
-  const Node& it = node(at);
-  if (!is_fixed(at) || !is_integer(it.type)) return std::nullopt;
-  const auto bits = it.op == Op::constant  ? std::optional<std::int64_t>(it.value)
-                    : it.op == Op::convert ? constant_in(it.a)
-                                           : std::nullopt;
-  if (!bits) return std::nullopt;
-  const std::size_t unused = 64 - 8 * size_of(it.type);
-  return extended(static_cast<std::uint64_t>(*bits) << unused >> unused, it.type);
-}
-
 bool Lowering::lower_division(Place at) {
   const Node& it = node(at);
   const auto operation = static_cast<Operation>(it.detail);
   if (operation != Operation::divide && operation != Operation::remainder) return false;
   const Place a = narrow_source(it.a), b = narrow_source(it.b);
-  if (const auto divisor = constant_in(it.b); divisor && (*divisor < -1 || *divisor > 1)) {
+  if (const auto divisor = states_[it.b].constant; divisor && (*divisor < -1 || *divisor > 1)) {
     const Typed dividend = typed(a != 0 && b != 0 ? a : it.a);
     call_library(typed(at), {&dividend, 1}, [&](std::span<const Id> ids) {
       return detail::convert(it.type, detail::term(maths::divide_by_constant(

@@ -1,5 +1,7 @@
 // What takes a list of operands: instructions that the user spells, printf and assertions.
 
+#include <cukiln/error.hpp>
+
 #include <algorithm>
 
 #include "ptx/builder/operand.hpp"
@@ -93,9 +95,36 @@ void Lowering::lower_instruction(const Node& instruction) {
     mnemonic.spelling.target = tape_.text_of(node(pending_.back().node));
     pending_.pop_back();
   }
+  const std::vector<Pending> given = std::exchange(pending_, {});
+  std::vector<Operand> operands(given.size());
+  std::ranges::transform(given, operands.begin(), &Pending::operand);
+  try {
+    output_.kernel.append(mnemonic, std::span<const Operand>(operands));
+  } catch (const BuildError&) {
+    if (!append_with_predicates(mnemonic, given)) throw;
+  }
+}
+
+/// `a & b` of bools is an int, but serves too where an instruction takes a predicate.
+bool Lowering::append_with_predicates(const detail::Mnemonic& mnemonic,
+                                      std::span<const Pending> given) {
   std::vector<Operand> operands;
-  for (const Pending& each : std::exchange(pending_, {})) operands.push_back(each.operand);
-  output_.kernel.append(mnemonic, std::span<const Operand>(operands));
+  std::vector<std::pair<Typed, Typed>> stand_ins;
+  for (const Pending& each : given) {
+    operands.push_back(each.operand);
+    const Place value = node(each.node).a;
+    if (!states_[value].truth) continue;
+    const Typed predicate{operands.back() = temporary(Number::boolean), Number::boolean};
+    convert(predicate, typed(value));
+    stand_ins.emplace_back(typed(value), predicate);
+  }
+  try {
+    output_.kernel.append(mnemonic, std::span<const Operand>(operands));
+  } catch (const BuildError&) {
+    return false;
+  }
+  for (const auto& [integer, predicate] : stand_ins) convert(integer, predicate);
+  return true;
 }
 
 Operand Lowering::runtime_function(std::string_view name,

@@ -1,8 +1,6 @@
 // A loop is tested before it and at its end, and an unrolled one is laid out many times: all by
 // lowering a stretch of the tape again.
 
-#include "support/format.hpp"
-#include "support/log.hpp"
 #include "trace/lowering.hpp"
 
 namespace cukiln::trace {
@@ -15,39 +13,44 @@ void Lowering::lower_jump(const Node& jump, const std::optional<Operand>& guard)
   }
 }
 
-Place Lowering::lower_if(Place at) {
-  const Operand holds = node(at).detail != 0 ? !reg(node(at).a) : reg(node(at).a);
-  const auto is_last = [&](Place next) {
-    return node(next).op == Op::end ||
-           (node(next).op == Op::begin_else && node(next + 1).op == Op::end);
-  };
-  const auto past_end = [&](Place last) { return last + (node(last).op == Op::end ? 1 : 2); };
-
-  if (is_last(at + 1) && output_.site.file != nullptr) {
-    log_message(
-        LogLevel::warning,
-        formatted("{}:{}: CK_IF does nothing; if it holds a plain continue, write CK_CONTINUE",
-                  output_.site.file, output_.site.line));
+// A chain of CK_ELSE CK_IF may be far too deep for recursion.
+Place Lowering::lower_block(Place at) {
+  std::vector<builder::Label> ahead;
+  while (at < tape_.nodes.size()) {
+    const Op op = node(at).op;
+    if (op == Op::begin_else || op == Op::test || op == Op::end) {
+      if (ahead.empty()) break;
+      at = end_branch(at, ahead);
+    } else {
+      at = op == Op::begin_if ? begin_branch(at, ahead) : lower_node(at);
+    }
   }
+  return at;
+}
+
+Place Lowering::past_end(Place at) const {
+  if (node(at).op == Op::begin_else) ++at;
+  return node(at).op == Op::end ? at + 1 : 0;
+}
+
+Place Lowering::begin_branch(Place at, std::vector<builder::Label>& ahead) {
+  const Operand holds = node(at).detail != 0 ? !reg(node(at).a) : reg(node(at).a);
   const Place first = node(at + 1).op == Op::locate ? lower_node(at + 1) : at + 1;
-  if (node(first).op == Op::jump && is_last(first + 1)) {
+  if (node(first).op == Op::jump && past_end(first + 1) != 0) {
     lower_jump(node(first), holds);
     return past_end(first + 1);
   }
+  emit({"bra"}, {ahead.emplace_back(output_.kernel.new_label())}, !holds);
+  return first;
+}
 
-  const builder::Label otherwise = output_.kernel.new_label();
-  emit({"bra"}, {otherwise}, !holds);
-  const Place middle = lower_block(first);
-  if (is_last(middle)) {
-    place(otherwise);
-    return past_end(middle);
-  }
-  const builder::Label done = output_.kernel.new_label();
-  emit({"bra"}, {done});
-  place(otherwise);
-  const Place end = lower_block(middle + 1);
-  place(done);
-  return end + 1;
+Place Lowering::end_branch(Place at, std::vector<builder::Label>& ahead) {
+  const builder::Label next = ahead.back();
+  const Place after = past_end(at);
+  ahead.pop_back();
+  if (after == 0) emit({"bra"}, {ahead.emplace_back(output_.kernel.new_label())});
+  place(next);
+  return after != 0 ? after : at + 1;
 }
 
 Place Lowering::lower_iteration(Place at, const builder::Label& done, Site site) {

@@ -59,7 +59,11 @@ class Lowering {
     unsigned reads = 0;
     unsigned defined_at = 0;  ///< By `clock_`.
     unsigned written_at = 0;
+    Place original = 0;  ///< The register that it is for good a copy of; else itself.
+    std::optional<std::int64_t> constant{};  ///< The integer that it holds for good.
     std::optional<Operand> variable{};
+    /// If it began as an integer made of bools, and so as 0 or 1: the same as a predicate.
+    std::optional<Operand> truth{};
   };
 
   struct Loop {
@@ -88,26 +92,34 @@ class Lowering {
   // These take the place of a node, and give that of the next one to lower.
   Place lower_block(Place at);
   Place lower_node(Place at);
-  Place lower_if(Place at);
+  // `ahead` has the label that follows each branch that is open.
+  Place begin_branch(Place at, std::vector<builder::Label>& ahead);
+  Place end_branch(Place at, std::vector<builder::Label>& ahead);
   Place lower_while(Place at);
   Place lower_for(Place at);
   Place lower_iteration(Place at, const builder::Label& done, Site site);
   Place lower_loads(Place at);
   Place lower_stores(Place at);
 
+  /// The place after the block, if at most an empty `else` is left of it from `at` on; else 0.
+  Place past_end(Place at) const;
   void lower_jump(const Node& jump, const std::optional<Operand>& guard);
 
   void convert(const Typed& to, const Typed& from);
+  void lower_convert(Place at);
   void lower_compute(Place at);
+  /// The predicate that the integer at `at` equals for good, if there is one.
+  std::optional<Operand> truth_in(Place at) const {
+    return is_fixed(at) ? states_[at].truth : std::nullopt;
+  }
+  void compute_truth(Place at);
   bool lower_fused(Place at);
   bool is_fixed(Place at) const { return !states_[at].is_variable; }
-  /// The register that `at` is for good a copy of; else itself.
-  Place original_of(Place at) const;
+  /// Sets `original` and `constant`, once those before `at` are set.
+  void find_origin(Place at);
   /// The int that the 64 bits at `at` are for good widened from; else 0.
   Place narrow_source(Place at) const;
   bool lower_narrowed(Place at);
-  /// The integer that `at` holds for good, if it is a constant.
-  std::optional<std::int64_t> constant_in(Place at) const;
   bool lower_division(Place at);
   void lower_keep_if(const Node& keep);
   void lower_global_index(Place at);
@@ -124,6 +136,7 @@ class Lowering {
 
   void lower_operand(Place at);
   void lower_instruction(const Node& instruction);
+  bool append_with_predicates(const detail::Mnemonic& mnemonic, std::span<const Pending> given);
   void lower_print(const Node& print);
   void lower_assertion(const Node& assertion);
   Operand runtime_function(std::string_view name,

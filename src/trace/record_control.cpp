@@ -1,16 +1,15 @@
-#include <algorithm>
-#include <span>
-
 #include "support/format.hpp"
 #include "trace/recorder.hpp"
 
 namespace cukiln::detail {
 namespace {
 
+using trace::is_signed;
 using trace::Node;
 using trace::Op;
 using trace::Place;
 using trace::Recorder;
+using trace::size_of;
 
 /// Whether it is harmless and cheap to do this where C++ would not.
 bool may_be_speculated(const Node& node) {
@@ -18,6 +17,46 @@ bool may_be_speculated(const Node& node) {
   const auto operation = static_cast<Operation>(node.detail);
   return operation != Operation::divide && operation != Operation::remainder &&
          operation <= Operation::greater_equal;
+}
+
+/// Whether that holds for all from `first` on.
+bool may_be_speculated(const Recorder& recorder, Place first) {
+  for (Place at = first; at < recorder.tape.nodes.size(); ++at) {
+    const Node& node = recorder[at];
+    if (!may_be_speculated(node)) return false;
+    if (node.op == Op::nothing && node.value != 0) at = node.value - 1;  // Known already.
+  }
+  return true;
+}
+
+/// How far it is from a signed `first` up to an unsigned `limit` of its size, as far as fits.
+Id distance_between(Number type, Id first, Number limit_type, Term limit) {
+  const Term from = term(convert(limit_type, term(first))), to = term(convert(limit_type, limit));
+  const Term zero{0, type, Term::Origin::constant}, one{1, limit_type, Term::Origin::constant};
+  const Id farthest = apply(Operation::subtract, limit_type, from, one);
+  const Id end = apply(Operation::min, limit_type, to, term(farthest));
+  const Id is_negative = apply(Operation::less, type, term(first), zero);
+  keep_if(end, is_negative, apply(Operation::max, limit_type, to, from));
+  return apply(Operation::subtract, limit_type, term(end), from);
+}
+
+Id begin_counting(Number type, Term first, Term limit, Term step, std::size_t unroll, Site site) {
+  Recorder& recorder = Recorder::current();
+  const Place last = recorder.place(convert(type, limit));
+  const Place stride = recorder.place(convert(type, step));
+  const Place start = recorder.operand(first);
+  recorder.open_block(true, site);
+  const Place counter = recorder.copy(start, type);
+  recorder.add({.op = Op::begin_for, .a = counter, .b = last, .c = stride, .value = unroll});
+  return recorder.id(counter);
+}
+
+/// Whether the innermost block, which has just begun, is one that a retrace varies.
+bool takes_variation(Recorder& recorder) {
+  trace::Variation& variation = recorder.variation;
+  if (variation.count == 0 || variation.depth != recorder.depth()) return false;
+  --variation.count;
+  return true;
 }
 
 }  // namespace
@@ -29,12 +68,6 @@ void begin_if(Term condition, Site site) {
   recorder.locate(site);
   recorder.add({.op = Op::begin_if, .a = recorder.operand(condition, Number::boolean)});
   recorder.open_block(false, site);
-}
-
-void begin_else() {
-  Recorder& recorder = Recorder::current();
-  recorder.add({.op = Op::begin_else});
-  recorder.open_block(false, recorder.close_block());
 }
 
 void begin_while(Site site) {
@@ -60,13 +93,46 @@ Id begin_for(Number type, Term first, Term limit, Term step, std::size_t unroll,
   if (unroll > most_copies) {
     recorder.fail(formatted("CK_FOR can be unrolled {} times, not {}", most_copies, unroll));
   }
-  const Place last = recorder.place(convert(type, limit));
-  const Place stride = recorder.place(convert(type, step));
-  const Place start = recorder.operand(first);
-  recorder.open_block(true, site);
-  const Place variable = recorder.copy(start, type);
-  recorder.add({.op = Op::begin_for, .a = variable, .b = last, .c = stride, .value = unroll});
-  return recorder.id(variable);
+  const bool is_traced = limit.origin == Term::Origin::traced;
+  const Number limit_type = is_traced ? recorder[recorder.operand(limit)].type : limit.type;
+  const bool is_mixed = is_signed(type) && limit_type == trace::unsigned_of_size(size_of(type));
+  if (!is_mixed) return begin_counting(type, first, limit, step, unroll, site);
+  if (!is_traced && trace::extended(limit.bits, type) >= 0) {
+    return begin_counting(type, first, {limit.bits, type, limit.origin}, step, unroll, site);
+  }
+  // Neither type may hold both bounds, so the loop counts the distance from `first`.
+  const Id start = convert(type, first);
+  const Id gone =
+      begin_counting(limit_type, {0, limit_type, Term::Origin::constant},
+                     term(distance_between(type, start, limit_type, limit)), step, unroll, site);
+  return apply(Operation::add, type, term(start), term(gone));
+}
+
+BlockPass next_pass(BlockPass ended) {
+  Recorder& recorder = Recorder::current();
+  const bool holds = recorder.variation.conditions_hold;
+  if (ended == BlockPass::none) {
+    Recorder::Block& block = recorder.innermost();
+    block.is_varied = takes_variation(recorder);
+    block.body = static_cast<Place>(recorder.tape.nodes.size());
+    if (!block.is_varied || holds) return BlockPass::first;
+    recorder.add({.op = Op::skipped});
+  }
+  if (ended != BlockPass::second) {
+    const Recorder::Block block = recorder.innermost();
+    const bool stays_in_first = block.is_varied && holds;
+    if (!block.is_loop) {
+      recorder.add({.op = Op::begin_else});
+      recorder.open_block(false, recorder.close_block().site);
+      if (!stays_in_first) return BlockPass::second;
+      recorder.add({.op = Op::skipped});
+    } else if (stays_in_first) {
+      recorder.add({.op = Op::repeated, .value = block.body});
+      return BlockPass::second;
+    }
+  }
+  end_block();
+  return BlockPass::done;
 }
 
 void end_block() {
@@ -82,7 +148,7 @@ void abandon_block() noexcept {
 void jump(Jump kind, Site site) {
   Recorder& recorder = Recorder::current();
   recorder.locate(site);
-  if (kind != Jump::leave_kernel && !recorder.is_in_loop()) {
+  if (kind != Jump::leave_kernel && recorder.innermost().loops == 0) {
     recorder.fail("CK_BREAK and CK_CONTINUE need a CK_WHILE or a CK_FOR around them");
   }
   recorder.add({.op = Op::jump, .detail = static_cast<std::uint8_t>(kind)});
@@ -98,14 +164,16 @@ Id begin_short_circuit(Id left) {
 Id end_short_circuit(Id left, bool is_and, Term right) {
   Recorder& recorder = Recorder::current();
   const Place result = recorder.place(left);
-  if (std::ranges::all_of(std::span(recorder.tape.nodes).subspan(result + 2), may_be_speculated)) {
+  std::vector<Node>& nodes = recorder.tape.nodes;
+  if (may_be_speculated(recorder, result + 2)) {
+    nodes[result + 1].value = nodes.size();
     return apply(is_and ? Operation::bit_and : Operation::bit_or, Number::boolean, term(left),
                  right);
   }
-  recorder.tape.nodes[result + 1] = {.op = Op::begin_if, .detail = !is_and, .a = result};
   assign(left, right);
   recorder.add({.op = Op::end});
   recorder.close_from(result + 2);
+  nodes[result + 1] = {.op = Op::begin_if, .detail = !is_and, .a = result, .value = nodes.size()};
   return left;
 }
 

@@ -19,6 +19,14 @@ using trace::size_of;
 
 Term whole_number(std::uint64_t value) { return term(value, Term::Origin::constant); }
 
+Id capture_pointer(Recorder& recorder, std::uint64_t address, std::optional<std::size_t> bytes) {
+  const Id pointer = convert(Number::pointer, {address, Number::pointer, Term::Origin::host});
+  if (recorder.captured != nullptr) {
+    recorder.captured->push_back({recorder.place(pointer), address, bytes});
+  }
+  return pointer;
+}
+
 /// The load that gave `element`.
 Node load_behind(const Recorder& recorder, Id element, std::string_view action) {
   const Node load = recorder[recorder.place(element)];
@@ -69,7 +77,7 @@ Id read(Number type, const Source& source) {
   if (source.host != nullptr) {
     Term host{0, type, Term::Origin::host};
     std::memcpy(&host.bits, static_cast<const char*>(source.host) + source.offset, size_of(type));
-    return convert(type, host);
+    return type == Number::pointer ? capture_pointer(recorder, host.bits, {}) : convert(type, host);
   }
   if (source.leaves != nullptr) {
     const Place bits =
@@ -122,10 +130,11 @@ Id capture(const Memory& memory) {
         "a kernel that is traced once cannot capture a buffer: give the lambda a ck::Pointer "
         "parameter, or use parallel_for or Device::launch");
   }
-  if (memory.allocation && std::ranges::count(recorder.allocations, memory.allocation) == 0) {
+  if (memory.allocation && !recorder.has_too_many_arguments() &&
+      std::ranges::count(recorder.allocations, memory.allocation) == 0) {
     recorder.allocations.push_back(memory.allocation);
   }
-  return convert(Number::pointer, {memory.address, Number::pointer, Term::Origin::host});
+  return capture_pointer(recorder, memory.address, memory.bytes);
 }
 
 Id allocate(Storage storage, std::size_t count, std::size_t each, std::size_t alignment,

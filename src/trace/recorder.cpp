@@ -2,8 +2,6 @@
 
 #include <cukiln/error.hpp>
 
-#include <algorithm>
-
 #include "ptx/builder/operand.hpp"
 #include "support/format.hpp"
 
@@ -22,6 +20,9 @@ void Recorder::start(bool with_captures) {
   captures = with_captures;
   host_numbers = {};
   rank = 0;
+  tracer = {};
+  variation = {};
+  captured = nullptr;
   site_ = {};
   serial_ = ptx::new_owner();
   add({});
@@ -69,7 +70,8 @@ Place Recorder::operand(Term term) {
     return constant(term.type, term.bits);
   }
   // Equal numbers stay apart, or the kernel would depend on their values. Equal pointers are one.
-  if (!is_pointer && host_numbers.body == nullptr) return add_parameter(term);
+  if ((!is_pointer && host_numbers.body == nullptr) || has_too_many_arguments())
+    return add_parameter(term);
   const void* const body = is_pointer ? nullptr : host_numbers.body;
   const std::size_t ordinal = is_pointer ? term.bits : host_numbers.count++;
   for (const Shared& known : shared_) {
@@ -83,7 +85,7 @@ Place Recorder::operand(Term term) {
 
 Place Recorder::add_parameter(Term term) {
   arguments.push_back(term.bits);
-  return add({.op = Op::parameter, .type = term.type});
+  return add({.op = Op::parameter, .type = term.type, .value = arguments.size()});
 }
 
 Place Recorder::copy(Place from, Number type) {
@@ -119,31 +121,32 @@ void Recorder::fail(std::string_view problem) const {
 }
 
 void Recorder::open_block(bool is_loop, Site site) {
+  constexpr unsigned most_loops = 4096;  // Lowering takes some of the host's stack for each.
+  const unsigned loops = innermost().loops + (is_loop ? 1 : 0);
+  if (loops > most_loops) fail(formatted("loops can be nested {} deep, and no more", most_loops));
   open_.push_back(static_cast<std::uint32_t>(blocks_.size()));
-  blocks_.push_back({site, is_loop});
+  blocks_.push_back({site, is_loop, loops});
 }
 
-Site Recorder::close_block() {
-  Block& block = blocks_[open_.back()];
+Recorder::Block Recorder::close_block() {
+  Block& block = innermost();
   block.is_open = false;
   open_.pop_back();
-  return block.site;
+  return block;
 }
 
 void Recorder::abandon_block() noexcept {
-  if (!abandoned_) abandoned_ = blocks_[open_.back()].site;
+  if (!abandoned_) abandoned_ = innermost().site;
 }
 
 void Recorder::close_from(Place first) {
   open_block(false, site_);
   for (Place at = first; at < block_of_.size(); ++at) {
-    if ((*this)[at].op != Op::parameter) block_of_[at] = open_.back();
+    const Node& node = (*this)[at];
+    if (node.op != Op::parameter) block_of_[at] = open_.back();
+    if (node.op == Op::begin_if && node.value != 0) at = node.value - 1;  // Closed already.
   }
   close_block();
-}
-
-bool Recorder::is_in_loop() const {
-  return std::ranges::any_of(open_, [&](std::uint32_t block) { return blocks_[block].is_loop; });
 }
 
 void Recorder::throw_not_tracing() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cukiln/arguments.hpp>
+#include <cukiln/lambda/kernels.hpp>
 
 #include <initializer_list>
 #include <memory>
@@ -14,6 +15,15 @@ struct TracedKernel;
 }
 
 namespace cukiln::trace {
+
+/// How a retrace departs from the trace: it treats some of the `CK_` blocks as the device might.
+struct Variation {
+  std::size_t depth = 0;  ///< Of those blocks; 1 for the outermost.
+  /// Whether a `CK_IF` takes only its first branch and a loop runs twice; or else a `CK_IF` takes
+  /// only its second and a loop does not run.
+  bool conditions_hold = false;
+  std::size_t count = 0;  ///< How many of the first blocks at that depth it takes in.
+};
 
 /// Writes one trace. A thread uses the same one again, so that tracing stops allocating.
 class Recorder {
@@ -36,12 +46,25 @@ class Recorder {
   /// The types of the parameters that the lambda declares.
   std::vector<detail::Argument> parameters;
   int rank = 0;  ///< How many indices it takes.
+  detail::Tracer tracer;
+  Variation variation;
+
+  /// A pointer from the host. Only a buffer's has a size.
+  struct Capture {
+    Place place;
+    std::uint64_t address;
+    std::optional<std::size_t> bytes;
+  };
+  /// Unless it is null, each is added here.
+  std::vector<Capture>* captured = nullptr;
 
   /// What `unless_cached` works with.
   struct Tail {
     const Device* device = nullptr;  ///< Null outside `Device::launch`.
     const TraceOptions* options = nullptr;
+    bool is_left_out = false;  ///< In a retrace.
     std::optional<Hash> head{};
+    std::size_t head_length = 0;
     std::size_t head_arguments = 0;
     std::shared_ptr<const runtime::TracedKernel> known{};
     std::size_t end = 0;  ///< The length of the tape after it.
@@ -102,21 +125,27 @@ class Recorder {
   /// Throws BuildError, naming the last line that is known.
   [[noreturn]] void fail(std::string_view problem) const;
 
-  void open_block(bool is_loop, Site site);
-  /// Gives the line that opened it.
-  Site close_block();
-  void abandon_block() noexcept;
-  /// Puts the nodes from `first` on into a block that has ended.
-  void close_from(Place first);
-  bool is_in_loop() const;
-
- private:
   struct Block {
     Site site;
     bool is_loop = false;
+    unsigned loops = 0;  ///< Among itself and the blocks around it.
     bool is_open = true;
+    bool is_varied = false;
+    Place body = 0;  ///< Where its first pass begins.
   };
 
+  void open_block(bool is_loop, Site site);
+  Block& innermost() { return blocks_[open_.back()]; }
+  std::size_t depth() const { return open_.size() - 1; }
+  Block close_block();
+  void abandon_block() noexcept;
+  /// Puts the nodes from `first` on into a block that has ended.
+  void close_from(Place first);
+
+  /// Whether no kernel can take this many. Searches among them then stop, to keep the time linear.
+  bool has_too_many_arguments() const { return arguments.size() > most_argument_bytes; }
+
+ private:
   /// A parameter that may serve again: a pointer, or the nth number of `with_parameters`' body.
   struct Shared {
     const void* body;

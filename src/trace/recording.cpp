@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "support/format.hpp"
+#include "trace/checks/checks.hpp"
 #include "trace/lower.hpp"
 #include "trace/recorder.hpp"
 
@@ -39,6 +40,11 @@ Recording::Recording(bool captures) {
 Recording::~Recording() {
   recorder_->stop();
   if (auto* const spare = spare_recorder()) *spare = std::move(recorder_);
+}
+
+void Recording::record(const Tracer& tracer) {
+  recorder_->tracer = tracer;
+  tracer.call(tracer.closure, *this);
 }
 
 std::array<Id, 3> Recording::indices(const Dim3& extent, int rank) {
@@ -87,6 +93,7 @@ Source Recording::next_parameter(Number type, const Argument& described) {
 
 std::string Recording::to_ptx(const TraceOptions& options) {
   recorder_->check_complete();
+  trace::warn_of_mistakes(*recorder_, false);
   return trace::lower(recorder_->tape, options).text();
 }
 

@@ -26,11 +26,13 @@ using Place = std::uint32_t;
 
 /// What a node does with its registers `a`, `b` and `c`, its `detail` and its `value`.
 enum class Op : std::uint8_t {
-  nothing,
-  locate,  ///< The file is at `value`, and the line is `c`.
+  nothing,  ///< Before the right operand of `&&` or `||`, `value` is the place after that.
+  locate,   ///< The file is at `value`, and the line is `c`.
 
-  constant,      ///< The bits in `value`.
-  parameter,     ///< A struct has no type, and stands for the address of its `value` bytes.
+  constant,  ///< The bits in `value`.
+  /// A struct has no type, and stands for the address of its `value` bytes. What was captured is
+  /// the argument `value`, from 1 on.
+  parameter,
   convert,       ///< From `a`.
   reinterpret,   ///< The bits of `a`, which has the same size.
   pack,          ///< 16 bits from `a`, below 16 from `b`.
@@ -46,13 +48,18 @@ enum class Op : std::uint8_t {
   load,      ///< From `a + value`.
   store,     ///< `b` to `a + value`.
 
-  begin_if,  ///< On `a`, or with `detail` on its opposite.
+  begin_if,  ///< On `a`, or with `detail` on its opposite. For `&&`, `value` is as in `nothing`.
   begin_else,
   begin_while,
   test,       ///< Leaves the loop unless `a`.
   begin_for,  ///< `a` counts to `b` by `c`, unrolled `value` times.
   end,
   jump,  ///< The `Jump` in `detail`.
+
+  // These give no code.
+  use,       ///< A library has asked for `a`, and may yet drop it.
+  skipped,   ///< A retrace has left out this branch, or this loop's body.
+  repeated,  ///< A retrace goes through the loop's body, which began at `value`, once more.
 
   // The last four take the operands that the first four have left.
   operand,  ///< `a`.
@@ -75,6 +82,25 @@ struct Node {
   Place a = 0, b = 0, c = 0;
   std::uint64_t value = 0;  ///< For text, its offset above its length.
 };
+
+/// The line in a `locate`.
+inline Site site_in(const Node& locate) {
+  return {reinterpret_cast<const char*>(locate.value), static_cast<int>(locate.c)};
+}
+
+/// Whether `node` may set its `a` anew.
+constexpr bool sets_operand(const Node& node) {
+  return node.op == Op::assign || node.op == Op::keep_if || node.op == Op::begin_for ||
+         node.op == Op::operand;
+}
+
+/// Whether an `end` closes what `node` begins.
+constexpr bool opens_block(const Node& node) {
+  return node.op == Op::begin_if || node.op == Op::begin_while || node.op == Op::begin_for;
+}
+
+/// The most bytes that a kernel's arguments can take.
+inline constexpr std::size_t most_argument_bytes = 4096;
 
 struct Tape {
   std::vector<Node> nodes;

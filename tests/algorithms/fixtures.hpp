@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cukiln/algorithms.hpp>
+#include <cukiln/log.hpp>
 
 #include <cmath>
 #include <cstdint>
@@ -43,6 +44,13 @@ inline constexpr std::array<std::size_t, 11> awkward_sizes{0,   1,    2,    31, 
 
 class AlgorithmTest : public OnBothDevices {
  protected:
+  AlgorithmTest() {
+    set_log_hook([](LogLevel level, std::string_view message) {
+      EXPECT_NE(level, LogLevel::warning) << message;
+    });
+  }
+  void TearDown() override { set_log_hook({}); }
+
   /// On the CPU, it reports races and reads of what nothing wrote. That is slow for large inputs.
   static const Device& checked() {
     if (is_gpu()) return device();

@@ -106,5 +106,42 @@ TEST_P(Transform, RefusesOtherSizesAndPartialOverlaps) {
                "transform: ", "another Device");
 }
 
+TEST_P(Transform, RefusesALambdaThatUsesTheOutputAsTheOtherAlgorithmsDo) {
+  const auto x = device().upload(std::vector(8, 1.0F)),
+             all = device().upload(std::vector(10, 2.0F));
+  const auto y = all.slice(1, 8);
+  const auto expect_refused = [&](const std::function<Value<float>(Value<float>)>& read) {
+    const auto operation = [&](auto a, auto b) { return a + read(b); };
+    EXPECT_ERROR(ArgumentError, transform(device(), x, y, read),
+                 "transform: ", "overlaps the output");
+    EXPECT_ERROR(ArgumentError, inclusive_scan(device(), x, y, operation), "inclusive_scan: ");
+    EXPECT_ERROR(ArgumentError, reduce(device(), x, y.slice(0, 1), 0, operation), "reduce: ");
+    const MatrixView a(x, 2, 2), c(y, 2, 2);
+    EXPECT_ERROR(
+        ArgumentError,
+        gemm(device(), a, a, c, {}, {.epilogue = [&](auto v, auto, auto) { return read(v); }}),
+        "gemm: ");
+  };
+  expect_refused([&](auto) { return y[0]; });
+  expect_refused([&](auto) { return all[1]; });
+  expect_refused([&](auto v) { return all[cast<int>(v)]; });
+  expect_refused([&](auto v) { return y.pointer()[cast<int>(v)]; });
+  expect_refused([&](auto) { return all.pointer()[1]; });
+  const auto many = device().zeros<float>(1 << 20);  // Its first pass writes to scratch memory.
+  EXPECT_ERROR(
+      ArgumentError,
+      transform_reduce(device(), many, y.slice(0, 1), 0, plus, [&](auto v) { return v - y[0]; }),
+      "overlaps the output");
+  EXPECT_THAT(all.download(), testing::Each(2));
+
+  // One kernel serves both calls, so the check must not depend on building it.
+  const auto add_around = [&](int last) {
+    transform(device(), x, y, [&](auto v) { return v + all[0] + all[last] + x[cast<int>(v)]; });
+  };
+  add_around(9);
+  EXPECT_THAT(y.download(), testing::Each(6));
+  EXPECT_ERROR(ArgumentError, add_around(8), "overlaps the output");
+}
+
 }  // namespace
 }  // namespace cukiln::test

@@ -1,3 +1,6 @@
+#include <limits>
+#include <utility>
+
 #include "trace/tracing.hpp"
 
 namespace cukiln::test {
@@ -67,6 +70,81 @@ TEST_P(TracedControl, UnrollsRightlyWithAHugeStep) {
     return steps;
   };
   EXPECT_THAT(each<int>(1, body), ElementsAre(2));
+}
+
+template <class First, class Limit, class Variable>
+constexpr bool counts_in =
+    std::is_same_v<decltype(detail::count_from(First(), Limit())), detail::ForBlock<Variable>>;
+static_assert(counts_in<int, std::size_t, long> && counts_in<int, Value<unsigned>, int>);
+static_assert(counts_in<char, unsigned, int> && counts_in<long, unsigned, long>);
+static_assert(counts_in<unsigned, int, unsigned> && counts_in<unsigned, long, long>);
+
+/// Compares the count and the sum of `k - 1` with those of exact integers, over few iterations.
+template <class First, class Limit>
+void expect_exact_counting(const Device& device) {
+  constexpr int most_turns = 6;
+  constexpr Limit top = std::numeric_limits<Limit>::max();
+  const auto results = device.zeros<double2>(2);
+  for (const First first : {-3, 0, 2}) {
+    for (const Limit limit : {Limit{0}, Limit{1}, Limit{4}, top / 2, top / 2 + 1, top - 1, top}) {
+      device.parallel_for(1, [&](auto) {
+        const auto count = [&](const auto& bound) {
+          Value<double2> found;
+          CK_FOR (k, first, bound, 2, Unroll{2}) {
+            found.y += k - 1;
+            CK_IF (++found.x == most_turns) CK_BREAK;
+          }
+          return found;
+        };
+        results[0] = count(limit);
+        results[1] = count(Value(limit));
+      });
+      double2 expected{};
+      for (int k = first; std::cmp_less(k, limit) && expected.x < most_turns; k += 2) {
+        expected = {expected.x + 1, expected.y + k - 1};
+      }
+      EXPECT_THAT(results.download(), testing::Each(expected)) << first << " to " << limit;
+    }
+  }
+}
+
+TEST_P(TracedControl, CountsFromASignedStartToAnUnsignedLimit) {
+  expect_exact_counting<int, unsigned>(device());
+  expect_exact_counting<int, std::size_t>(device());
+  const auto past_the_largest_int = [](auto) {
+    Value<unsigned> last;
+    CK_FOR (k, 0, 0xE0000000U, 0x10000000) last = k;
+    return last;
+  };
+  EXPECT_THAT(each<unsigned>(1, past_the_largest_int), ElementsAre(0xD0000000));
+}
+
+TEST_P(TracedControl, KeepsValuesAcrossHundredsOfBranchesInALoop) {
+  constexpr int branches = 200;
+  const auto body = [](auto i) {
+    return with_constants([&] {
+      const Value<int> early = 3 * i;
+      Value<int> sum, carried;
+      CK_FOR (turn, 0, 3) {
+        for (int k = 0; k < branches; ++k) {
+          CK_IF (i != k) sum += turn + 1;
+        }
+        sum += early + carried;
+        carried = sum % 7;
+        CK_IF (i >= 0) sum += (turn + 1) * (turn + 2) - (turn + 3) * (turn + 4);
+      }
+      return sum;
+    });
+  };
+  std::vector<int> expected(3);
+  for (int i = 0; i < 3; ++i) {
+    for (int turn = 0, carried = 0; turn < 3; ++turn) {
+      expected[i] += (branches - 1) * (turn + 1) + 3 * i + carried;
+      carried = expected[i] % 7;
+      expected[i] -= 4 * turn + 10;
+    }
+  }
+  EXPECT_EQ(each<int>(3, body), expected);
 }
 
 TEST_P(TracedControl, LeavesOnlyTheInnermostLoop) {

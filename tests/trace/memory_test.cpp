@@ -14,7 +14,25 @@ struct Particle {
   ck::DevicePointer<const int> extra;
 };
 
+struct alignas(16) Quaternion {
+  float w, x, y, z;
+};
+
+struct Record {
+  int first;
+  double second;
+  short third;
+};
+
+struct Body {
+  ck::float2 place;
+  float mass;
+};
+
 }  // namespace traced
+
+CK_STRUCT(traced::Record, second, third, first);
+CK_STRUCT(traced::Body, mass, place);
 
 CK_STRUCT(traced::Particle, position, is_alive, kind, weights, extra);
 
@@ -97,6 +115,36 @@ TEST_P(TracedMemory, ReadsAndWritesTheMembersOfStructs) {
   EXPECT_EQ(result[2].kind, Kind::heavy);
   EXPECT_EQ(result[2].extra, blank.extra);
   EXPECT_FALSE(result[2].is_alive);
+}
+
+TEST_P(TracedMemory, KeepsMembersInTheOrderOfTheirDeclaration) {
+  const auto turns = device().zeros<traced::Quaternion>(3);
+  const auto records = device().zeros<traced::Record>(2);
+  const auto bodies = device().zeros<traced::Body>(2);
+  device().parallel_for(1, [&](auto i) {
+    turns[0] = {1, 2, 3, 4};
+    const auto [w, x, y, z] = turns[0];
+    turns[1] = {w + 10 * x, x, y + 10 * z, z};
+    Value<traced::Quaternion> loaded;
+    instruction("ld.global.v4.f32", loaded, &turns[0]);
+    turns[2] = loaded;
+
+    Value<traced::Record> record{1, 2.5, i + 3};
+    records[0] = record;
+    auto& [first, second, third] = record;
+    auto [first_copy, second_copy, third_copy] = record;
+    first += 10 * third_copy;
+    second *= 2;
+    records[1] = record;
+
+    bodies[0] = {{1, 2}, 3};
+    bodies[1] = Value<traced::Body>{6, Value<float2>{4, 5}};  // As listed, which alone fits.
+  });
+  EXPECT_THAT(turns.as<float>().download(), ElementsAre(1, 2, 3, 4, 21, 2, 43, 4, 1, 2, 3, 4));
+  EXPECT_THAT(records.download(),
+              ElementsAre(testing::FieldsAre(1, 2.5, 3), testing::FieldsAre(31, 5, 3)));
+  EXPECT_THAT(bodies.download(), ElementsAre(testing::FieldsAre(float2{1, 2}, 3),
+                                             testing::FieldsAre(float2{4, 5}, 6)));
 }
 
 TEST_P(TracedMemory, PassesAStructToAKernelThatIsTracedOnce) {

@@ -3,6 +3,8 @@
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
+#include "trace/lower.hpp"
+#include "trace/recorder.hpp"
 #include "trace/tracing.hpp"
 
 namespace cukiln::test {
@@ -68,19 +70,22 @@ TEST(TracedMisuse, PlainJumpsCannotLeaveABlock) {
       },
       "CK_BREAK");
   EXPECT_REFUSED(CK_FOR (k, 0, 2) break, "CK_BREAK");
+  EXPECT_REFUSED(CK_IF (x[0]) x[1] = 1; CK_ELSE return, "CK_RETURN");
+  EXPECT_REFUSED(CK_IF (x[0]) goto out; out : x[1] = 1, "a plain break");
   EXPECT_REFUSED(CK_IF (x[0]) CK_CONTINUE, line_after(0), "need a CK_WHILE or a CK_FOR");
 }
 
-TEST(TracedMisuse, APlainContinueIsWarnedOf) {
-  std::string warnings;
-  set_log_hook([&](LogLevel, std::string_view message) { warnings += message; });
-  to_ptx([](const Pointer<int>& x) {
-    CK_FOR (k, 0, 4) {
-      CK_IF (x[k] < 0) continue;
-    }
-  });
-  set_log_hook({});
-  EXPECT_TRUE(has_all(warnings, {line_after(-4), "CK_CONTINUE"}));
+TEST(TracedMisuse, AnOldGpuIsToldWhatAKernelNeeds) {
+  const detail::Recording recording(false);
+  const trace::Tape& tape = trace::Recorder::current().tape;
+  const auto check = [&](int capability) {
+    trace::check_capability(tape, {}, trace::lower(tape, {}, capability).text(), capability);
+  };
+  check(70);
+  EXPECT_ERROR(BuildError, check(61), "need compute capability 7.0", "has 6.1", "Device::cpu()");
+  atomic_add(shared<BFloat16>(1), 1);
+  EXPECT_ERROR(BuildError, check(86), line_after(-1), "needs compute capability 9.0", "has 8.6");
+  check(90);
 }
 
 TEST(TracedMisuse, AnExceptionPassesThroughAndLeavesTracingUsable) {
@@ -101,6 +106,7 @@ TEST(TracedMisuse, IsNamedWithItsLine) {
   EXPECT_REFUSED(atomic_load(x, {.order = MemoryOrder::release}), "cannot release");
   EXPECT_REFUSED(shuffle(x[0], 0, {.width = 3}), "power of two");
   EXPECT_REFUSED(CK_FOR (k, 9, 0, -1) x[k] = 0, "its step is -1");
+  EXPECT_REFUSED(while (true) detail::begin_while({}), "nested 4096 deep");
   EXPECT_REFUSED(CK_FOR (k, 0, 9, Unroll{1000}) x[k] = 0, "not 1000");
   EXPECT_REFUSED(instruction("add.f32", Value<float>(), 1.0F, Value<long>()), line_after(0),
                  "add.f32");

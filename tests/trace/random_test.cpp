@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <random>
+#include <utility>
 #include <variant>
 
 #include "support/process.hpp"
@@ -23,7 +24,16 @@ struct Tree {
   std::vector<Tree> parts{};
 };
 
-enum Expression : unsigned { variable, literal, unary, conditional, both, either, binary };
+enum Expression : unsigned {
+  variable,
+  literal,
+  unary,
+  conditional,
+  both,
+  either,
+  of_bools,
+  binary
+};
 enum Statement : unsigned {
   assignment,
   branch,
@@ -40,7 +50,7 @@ class Generator {
   explicit Generator(unsigned seed) : random_(seed) {}
 
   Tree expression(int depth) {
-    const unsigned kind = std::min<unsigned>(depth == 0 ? below(5) / 4 : below(14), binary);
+    const unsigned kind = std::min<unsigned>(depth == 0 ? below(5) / 4 : below(15), binary);
     Tree tree{kind, below(1 << 20)};
     const int count = kind <= literal ? 0 : kind == unary ? 1 : kind == conditional ? 3 : 2;
     for (int i = 0; i < count; ++i) tree.parts.push_back(expression(depth - 1));
@@ -183,6 +193,12 @@ class Machine {
       }
       case both: return Holder<int>(truth(part(0)) && truth(part(1)));
       case either: return Holder<int>(truth(part(0)) || !truth(part(1)));
+      case of_bools: {
+        const Holder<bool> a = truth(part(0)), b = truth(part(1));
+        auto result = tree.choice % 3 == 0 ? a & b : tree.choice % 3 == 1 ? a | b : a ^ b;
+        if (tree.choice % 2 == 0) result -= 2;
+        return Holder<int>(result);
+      }
       default:
         return std::visit(
             [&](const auto& a, const auto& b) { return combine(tree.choice % 12, a, b); }, part(0),
@@ -210,10 +226,17 @@ class Machine {
 
   Holder<bool> holds(const Tree& tree) const { return (bits(evaluate(tree.parts[0])) % 3 != 0); }
 
+  template <class Counter>
+  void note_turn(const Counter& k) {
+    std::get<Holder<double>>(variables_.back()) += k - 1;
+  }
+
   void trace_control(const Tree& tree) {
     if (tree.kind == counted_loop) {
-      CK_FOR (k, 0, bits(evaluate(tree.parts[0])) % 5, Unroll{tree.choice % 3})
+      CK_FOR (k, 0, bits(evaluate(tree.parts[0])) % 5, Unroll{tree.choice % 3}) {
+        note_turn(k);
         execute(tree.parts[1]);
+      }
     } else if (tree.kind == while_loop) {
       Value<int> turns;
       CK_WHILE (turns++ < 3 && holds(tree)) execute(tree.parts[1]);
@@ -237,7 +260,8 @@ class Machine {
       return static_cast<Statement>(tree.kind);
     }
     const std::uint64_t turns = tree.kind == counted_loop ? bits(evaluate(tree.parts[0])) % 5 : 3;
-    for (std::uint64_t k = 0; k < turns && (tree.kind == counted_loop || holds(tree)); ++k) {
+    for (int k = 0; std::cmp_less(k, turns) && (tree.kind == counted_loop || holds(tree)); ++k) {
+      if (tree.kind == counted_loop) note_turn(k);
       const Statement jump = execute(tree.parts[1]);
       if (jump == stop) return stop;
       if (jump == leave) break;

@@ -33,6 +33,7 @@ class Tracing : public OnBothDevices {
 
   void TearDown() override {
     set_log_hook({});
+    EXPECT_EQ(warnings, "");
     if (is_gpu()) return;  // It has assembled them itself.
     for (const std::string& ptx : built) expect_assembles(ptx);
   }

@@ -102,6 +102,67 @@ static_assert(sums_to<Value<long>, float, float>);
 static_assert(sums_to<Value<Half>, Value<BFloat16>, float>);
 static_assert(!std::is_assignable_v<decltype(Buffer<const int>()[0]), int>);
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define ASSERT_TYPED_AS_ON_HOST(symbol) \
+  static_assert(                        \
+      std::is_same_v<decltype(Value<A>() symbol Value<B>()), Value<decltype(A() symbol B())>>)
+// NOLINTEND(bugprone-macro-parentheses)
+
+template <class A, class B>
+constexpr bool is_typed_as_on_host() {
+  ASSERT_TYPED_AS_ON_HOST(-);
+  if constexpr (std::is_integral_v<decltype(A() + B())>) {
+    ASSERT_TYPED_AS_ON_HOST(|);
+    ASSERT_TYPED_AS_ON_HOST(>>);
+  }
+  if constexpr (std::is_integral_v<A> && std::is_same_v<A, B>) {
+    ASSERT_TYPED_AS_ON_HOST(&);
+    ASSERT_TYPED_AS_ON_HOST(^);
+  }
+  return std::is_same_v<decltype(select(true, Value<A>(), B())), Value<std::common_type_t<A, B>>>;
+}
+
+template <class A, class... Others>
+constexpr bool are_typed_as_on_host() {
+  if constexpr (sizeof...(Others) > 0) static_assert(are_typed_as_on_host<Others...>());
+  return is_typed_as_on_host<A, A>() && (is_typed_as_on_host<A, Others>() && ...);
+}
+static_assert(are_typed_as_on_host<bool, char, std::uint16_t, unsigned, long, float>());
+
+TEST_P(TracedValues, PromoteBoolsToInts) {
+  const auto body = [](auto i) {
+    const auto a = (i & 1) != 0, b = (i & 2) != 0;
+    auto count = a | b, flag = a;
+    count += a & b;
+    const auto before = flag ^ b;
+    flag &= b;
+    flag |= i == 0;
+    return count + 10 * (~(a ^ b) + 2) + 100 * before + 1000 * flag +
+           10000 * ((a | b | 2) & (i + 1));
+  };
+  EXPECT_THAT(each<int>(4, body), ElementsAre(body(0), body(1), body(2), body(3)));
+}
+
+TEST_P(TracedValues, JoinConditionsAsPredicates) {
+  const auto body = [](auto i) {
+    Value<int> chosen;
+    CK_IF ((i > 0) & (i < 3) & ((i == 1) | (i == 3))) chosen = 5;
+    return chosen;
+  };
+  EXPECT_THAT(each<int>(4, body), ElementsAre(0, 5, 0, 0));
+  EXPECT_THAT(built.back(), Not(HasSubstr("selp")));
+
+  const auto as_operands = [](auto i) {
+    Value<int> chosen;
+    auto is_odd = (i > 0) | (i < 0);
+    instruction("selp.b32", chosen, 7, 9, (i > 0) & (i < 3));
+    instruction("add.s32", chosen, chosen, (i > 1) ^ (i > 2));
+    instruction("setp.eq.s64", is_odd, i & 1, 1);
+    return chosen + 100 * is_odd;
+  };
+  EXPECT_THAT(each<int>(4, as_operands), ElementsAre(9, 107, 8, 109));
+}
+
 TEST_P(TracedValues, FollowTheUsualArithmeticConversions) {
   const std::vector<std::int8_t> small{-128, -1, 100};
   EXPECT_THAT(mapped<int>(small, [](auto x) { return x + x; }), ElementsAre(-256, -2, 200));

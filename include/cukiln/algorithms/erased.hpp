@@ -128,6 +128,7 @@ struct Pass {
   AnyOutput output;
   AnyMap map;
   const Stream& stream;
+  Buffer<const char> result = output.bytes;  ///< The user's output, where `output` is scratch.
 };
 
 template <class Inputs, class T, class Map, class... Rest>

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <cstddef>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -32,18 +33,25 @@
 #define CUKILN_FIELD_COPY(T, name) name(name##_value)
 #define CUKILN_FIELD_READ(T, name) name(ck_source.at(offsetof(T, name)))
 #define CUKILN_FIELD_VISIT(T, name) ck_visit(offsetof(T, name), ck_values.name...);
+#define CUKILN_FIELD_OFFSET(T, name) offsetof(T, name)
+#define CUKILN_FIELD_OF_SELF(T, name) ck_self.name
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define CUKILN_FIELDS(T, ...)                                 \
-  CUKILN_MAP(CUKILN_FIELD_MEMBER, T, __VA_ARGS__)             \
-  Fields() = default;                                         \
-  Fields(CUKILN_LIST(CUKILN_FIELD_PARAMETER, T, __VA_ARGS__)) \
-      : CUKILN_LIST(CUKILN_FIELD_COPY, T, __VA_ARGS__) {}     \
-  explicit Fields(const ::cukiln::detail::Source& ck_source)  \
-      : CUKILN_LIST(CUKILN_FIELD_READ, T, __VA_ARGS__) {}     \
-  template <class Visit, class... Values>                     \
-  static void ck_each(Visit ck_visit, Values&... ck_values) { \
-    CUKILN_MAP(CUKILN_FIELD_VISIT, T, __VA_ARGS__)            \
+#define CUKILN_FIELDS(T, ...)                                                                     \
+  CUKILN_MAP(CUKILN_FIELD_MEMBER, T, __VA_ARGS__)                                                 \
+  Fields() = default;                                                                             \
+  Fields(CUKILN_LIST(CUKILN_FIELD_PARAMETER, T, __VA_ARGS__))                                     \
+      : CUKILN_LIST(CUKILN_FIELD_COPY, T, __VA_ARGS__) {}                                         \
+  explicit Fields(const ::cukiln::detail::Source& ck_source)                                      \
+      : CUKILN_LIST(CUKILN_FIELD_READ, T, __VA_ARGS__) {}                                         \
+  template <class Visit, class... Values>                                                         \
+  static void ck_each(Visit ck_visit, Values&... ck_values) {                                     \
+    CUKILN_MAP(CUKILN_FIELD_VISIT, T, __VA_ARGS__)                                                \
+  }                                                                                               \
+  static constexpr std::size_t ck_offsets[] = {CUKILN_LIST(CUKILN_FIELD_OFFSET, T, __VA_ARGS__)}; \
+  template <class Self>                                                                           \
+  static auto ck_tie(Self& ck_self) {                                                             \
+    return std::tie(CUKILN_LIST(CUKILN_FIELD_OF_SELF, T, __VA_ARGS__));                           \
   }
 
 namespace cukiln::detail {
@@ -72,6 +80,101 @@ struct Fields<T> {
 template <OfXYZW T>
 struct Fields<T> {
   CUKILN_FIELDS(T, x, y, z, w)
+};
+
+/// Where the member that `Fields<T>` lists at `listed` stands in the declaration of `T`.
+template <class T>
+constexpr std::size_t declared_place(std::size_t listed) {
+  std::size_t place = 0;
+  for (const std::size_t offset : Fields<T>::ck_offsets) {
+    if (offset < Fields<T>::ck_offsets[listed]) ++place;
+  }
+  return place;
+}
+
+/// The reverse.
+template <class T>
+constexpr std::size_t listed_place(std::size_t declared) {
+  std::size_t listed = 0;
+  while (declared_place<T>(listed) != declared) ++listed;
+  return listed;
+}
+
+template <class T>
+constexpr bool is_listed_out_of_order() {
+  if constexpr (requires { Fields<T>::ck_offsets; }) {
+    for (std::size_t i = 1; i < std::size(Fields<T>::ck_offsets); ++i) {
+      if (Fields<T>::ck_offsets[i] < Fields<T>::ck_offsets[i - 1]) return true;
+    }
+  }
+  return false;
+}
+
+/// Scalars and pointers have no `Fields`.
+template <class T>
+concept Reorders = !std::is_base_of_v<Traced, Value<T>> && is_listed_out_of_order<T>();
+
+template <class T, class Indices = std::make_index_sequence<std::size(Fields<T>::ck_offsets)>>
+class Reordered;
+
+/// `Fields<T>`, with braces, structured bindings and `ck_each` in the order that `T` declares.
+template <class T, std::size_t... Index>
+class Reordered<T, std::index_sequence<Index...>> : public Fields<T> {
+  template <std::size_t Place>
+  using Listed = std::remove_reference_t<
+      std::tuple_element_t<Place, decltype(Fields<T>::ck_tie(std::declval<Fields<T>&>()))>>;
+
+ public:
+  template <std::size_t Place>
+  using CkMember = Listed<listed_place<T>(Place)>;
+
+  Reordered() = default;
+  Reordered(const CkMember<Index>&... values)
+      : Fields<T>(std::get<declared_place<T>(Index)>(std::tie(values...))...) {}
+  /// The listed order serves too, where the members' types leave no doubt that it is meant.
+  template <bool Fits = (std::is_convertible_v<Listed<Index>, CkMember<Index>> && ...)>
+    requires(!Fits)
+  Reordered(const Listed<Index>&... values) : Fields<T>(values...) {}
+  explicit Reordered(const Source& from) : Fields<T>(from) {}
+
+  template <std::size_t Place>
+  friend CkMember<Place>& get(Reordered& whole) {
+    return ck_member<Place>(whole);
+  }
+  template <std::size_t Place>
+  friend const CkMember<Place>& get(const Reordered& whole) {
+    return ck_member<Place>(whole);
+  }
+  template <std::size_t Place>
+  friend CkMember<Place>&& get(Reordered&& whole) {
+    return std::move(ck_member<Place>(whole));
+  }
+
+  template <class Visit, class... Values>
+  static void ck_each(Visit visit, Values&... values) {
+    (ck_visit<Index>(visit, values...), ...);
+  }
+
+ private:
+  template <std::size_t Place, class Self>
+  static auto& ck_member(Self& whole) {
+    return std::get<listed_place<T>(Place)>(Fields<T>::ck_tie(whole));
+  }
+
+  template <std::size_t Place, class Visit, class... Values>
+  static void ck_visit(Visit& visit, Values&... values) {
+    visit(Fields<T>::ck_offsets[listed_place<T>(Place)], ck_member<Place>(values)...);
+  }
+};
+
+template <class T>
+struct DeclaredFields {
+  using Type = Fields<T>;
+};
+template <class T>
+  requires(is_listed_out_of_order<T>())
+struct DeclaredFields<T> {
+  using Type = Reordered<T>;
 };
 
 template <class T, class Indices>

@@ -96,11 +96,15 @@ Id allocate(Storage storage, std::size_t count, std::size_t each, std::size_t al
 /// Gives what follows this line.
 void locate(Site site);
 void begin_if(Term condition, Site site);
-void begin_else();
 void begin_while(Site site);
 void test_while(Term condition);
 /// Gives the loop's variable. `unroll` is 0 if it is left to the assembler.
 Id begin_for(Number type, Term first, Term limit, Term step, std::size_t unroll, Site site);
+
+/// The host goes through a `CK_IF` once for each branch, and through a loop once.
+enum class BlockPass : std::uint8_t { none, first, second, done };
+/// Ends a pass through the innermost block, and begins the one that it gives.
+BlockPass next_pass(BlockPass ended);
 void end_block();
 /// Notes that plain C++ has jumped out of the innermost block.
 void abandon_block() noexcept;

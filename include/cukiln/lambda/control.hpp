@@ -20,35 +20,25 @@ class Block {
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
   ~Block() {
-    if (passes_ <= last_) abandon_block();
+    if (pass_ != BlockPass::done) abandon_block();
   }
 
-  bool next() {
-    if (++passes_ > last_) {
-      end_block();
-    } else if (passes_ == 2) {
-      begin_else();
-    }
-    return passes_ <= last_;
-  }
-  bool is_first() const { return passes_ == 1; }
+  bool next() { return (pass_ = next_pass(pass_)) != BlockPass::done; }
+  bool is_first() const { return pass_ == BlockPass::first; }
 
  protected:
-  explicit Block(int last) : last_(last) {}
+  Block() = default;
 
  private:
-  int passes_ = 0;
-  int last_;
+  BlockPass pass_ = BlockPass::none;
 };
 
 struct IfBlock : Block {
-  explicit IfBlock(Term condition, Site site = Site::here()) : Block(2) {
-    begin_if(condition, site);
-  }
+  explicit IfBlock(Term condition, Site site = Site::here()) { begin_if(condition, site); }
 };
 
 struct WhileBlock : Block {
-  explicit WhileBlock(Site site = Site::here()) : Block(1) { begin_while(site); }
+  explicit WhileBlock(Site site = Site::here()) { begin_while(site); }
 };
 
 /// A range whose one element is the loop's variable.
@@ -56,7 +46,7 @@ template <class T>
 class ForBlock : Block {
  public:
   ForBlock(Term first, Term limit, Term step, Unroll unroll, Site site)
-      : Block(1), variable_(begin_for(number_of<T>, first, limit, step, unroll.count, site)) {}
+      : variable_(begin_for(number_of<T>, first, limit, step, unroll.count, site)) {}
 
   struct Iterator {
     ForBlock& block;
@@ -76,8 +66,9 @@ class ForBlock : Block {
 template <Whole First, Whole Limit, Whole Step>
 auto count_from(const First& first, const Limit& limit, const Step& step, Unroll unroll = {},
                 Site site = Site::here()) {
-  using T = Arithmetic<First, Limit>;
-  return ForBlock<T>(term_as<T>(first), term_as<T>(limit), term(step), unroll, site);
+  using Wide = Arithmetic<First, Limit>;
+  using T = std::conditional_t<std::is_signed_v<Promoted<First>>, std::make_signed_t<Wide>, Wide>;
+  return ForBlock<T>(term_as<T>(first), term_as<Wide>(limit), term(step), unroll, site);
 }
 
 template <Whole First, Whole Limit>
@@ -109,7 +100,8 @@ auto count_from(const First& first, const Limit& limit, Unroll unroll = {},
 /// `while`.
 #define CK_WHILE(...) CUKILN_WHILE(CUKILN_UNIQUE(__COUNTER__), __VA_ARGS__)
 /// `CK_FOR (k, first, limit)` is `for (auto k = first; k < limit; ++k)`. A positive step may
-/// follow, then a `ck::Unroll`. The bounds and the step are evaluated once, and `k` is const.
+/// follow, then a `ck::Unroll`. The bounds and the step are evaluated once. `k` is const, as wide
+/// as the wider bound, and signed if `first` is; it is then below an unsigned limit if negative.
 #define CK_FOR(variable, ...) \
   for ([[maybe_unused]] const auto& variable : ::cukiln::detail::count_from(__VA_ARGS__))
 /// `break`, for the innermost `CK_WHILE` or `CK_FOR`.

@@ -20,6 +20,23 @@ class Recorder;
 
 namespace detail {
 
+class Recording;
+
+/// A reference to code that traces a kernel.
+struct Tracer {
+  const void* closure = nullptr;
+  void (*call)(const void* closure, Recording& recording) = nullptr;
+  bool is_repeatable = false;  ///< A mutable lambda is not.
+};
+
+template <class Trace>
+Tracer tracer_of(const Trace& trace, bool is_repeatable) {
+  const auto call = [](const void* closure, Recording& recording) {
+    (*static_cast<const Trace*>(closure))(recording);
+  };
+  return {&trace, call, is_repeatable};
+}
+
 /// The calling thread's trace, for as long as this lives.
 class Recording {
  public:
@@ -28,6 +45,9 @@ class Recording {
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording();
+
+  /// Calls `tracer`, whose code must last until there is a kernel: it may be called again.
+  void record(const Tracer& tracer);
 
   /// The thread's indices along the first `rank` axes; threads past `extent` end here.
   std::array<Id, 3> indices(const Dim3& extent, int rank);
@@ -75,15 +95,22 @@ void call_with_parameters([[maybe_unused]] Recording& recording, Body& body) {
                  recording, std::type_identity<std::remove_cvref_t<Parameters>>()))...};
 }
 
-template <class Body, class Result, class Class, class... Parameters>
-void call_with_parameters(Recording& recording, Body& body,
-                          Result (Class::*)(Parameters...) const) {
-  call_with_parameters<Parameters...>(recording, body);
+template <class... Parameters, class Body>
+Tracer typed_tracer(Body& body, bool is_repeatable) {
+  const auto call = [](const void* closure, Recording& recording) {
+    call_with_parameters<Parameters...>(recording, *static_cast<Body*>(const_cast<void*>(closure)));
+  };
+  return {std::addressof(body), call, is_repeatable};
 }
 
 template <class Body, class Result, class Class, class... Parameters>
-void call_with_parameters(Recording& recording, Body& body, Result (Class::*)(Parameters...)) {
-  call_with_parameters<Parameters...>(recording, body);
+Tracer typed_tracer(Body& body, Result (Class::*)(Parameters...) const) {
+  return typed_tracer<Parameters...>(body, true);
+}
+
+template <class Body, class Result, class Class, class... Parameters>
+Tracer typed_tracer(Body& body, Result (Class::*)(Parameters...)) {
+  return typed_tracer<Parameters...>(body, false);
 }
 
 template <class Body, class... Indices>
@@ -97,6 +124,15 @@ constexpr int rank_of() {
     static_assert(never<Body>,
                   "parallel_for takes a lambda of one to three indices: [&](auto i) { ... }");
     return 0;
+  }
+}
+
+template <class Body, int Rank, class... Indices>
+constexpr bool is_const_callable() {
+  if constexpr (sizeof...(Indices) < Rank) {
+    return is_const_callable<Body, Rank, Value<std::int64_t>&, Indices...>();
+  } else {
+    return std::is_invocable_v<const std::remove_reference_t<Body>&, Indices...>;
   }
 }
 
@@ -120,14 +156,14 @@ void unless_cached(Rest&& rest) {
 template <detail::TypedLambda Body>
 std::string to_ptx(Body body, const TraceOptions& options = {}) {
   detail::Recording recording(false);
-  detail::call_with_parameters(recording, body, &Body::operator());
+  recording.record(detail::typed_tracer(body, &Body::operator()));
   return recording.to_ptx(options);
 }
 
 template <detail::TypedLambda Body>
 Kernel Device::kernel(Body body, const TraceOptions& options) const {
   detail::Recording recording(false);
-  detail::call_with_parameters(recording, body, &Body::operator());
+  recording.record(detail::typed_tracer(body, &Body::operator()));
   return recording.to_kernel(*this, options);
 }
 
@@ -135,7 +171,8 @@ template <class Body>
 void Device::launch(const LaunchConfig& config, Body&& body, const TraceOptions& options) const {
   detail::Recording recording(true);
   recording.aim_at(*this, options);
-  body();
+  const auto trace = [&](detail::Recording&) { body(); };
+  recording.record(detail::tracer_of(trace, detail::is_const_callable<Body, 0>()));
   recording.launch(*this, config, options);
 }
 
@@ -144,12 +181,15 @@ void Device::parallel_for(const Dim3& extent, Body&& body, const Stream& stream,
                           const TraceOptions& options) const {
   using Index = Value<std::int64_t>;
   constexpr int rank = detail::rank_of<Body>();
+  const auto trace = [&](detail::Recording& recording) {
+    const auto ids = recording.indices(extent, rank);
+    [[maybe_unused]] Index x(ids[0]), y(ids[1]), z(ids[2]);
+    if constexpr (rank == 1) body(x);
+    if constexpr (rank == 2) body(x, y);
+    if constexpr (rank == 3) body(x, y, z);
+  };
   detail::Recording recording(true);
-  const auto ids = recording.indices(extent, rank);
-  [[maybe_unused]] Index x(ids[0]), y(ids[1]), z(ids[2]);
-  if constexpr (rank == 1) body(x);
-  if constexpr (rank == 2) body(x, y);
-  if constexpr (rank == 3) body(x, y, z);
+  recording.record(detail::tracer_of(trace, detail::is_const_callable<Body, rank>()));
   recording.launch(*this, extent, stream, options);
 }
 

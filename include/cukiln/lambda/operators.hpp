@@ -50,9 +50,6 @@ Value<bool> compare(Operation operation, const A& a, const B& b) {
 }
 
 template <class A, class B>
-using Bitwise = std::conditional_t<std::is_same_v<Common<A, B>, bool>, bool, Arithmetic<A, B>>;
-
-template <class A, class B>
 using Shifted = Promoted<A>;
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -80,9 +77,9 @@ CUKILN_OPERATOR(-, subtract, Numbers, Arithmetic)
 CUKILN_OPERATOR(*, multiply, Numbers, Arithmetic)
 CUKILN_OPERATOR(/, divide, Numbers, Arithmetic)
 CUKILN_OPERATOR(%, remainder, WholeNumbers, Arithmetic)
-CUKILN_OPERATOR(&, bit_and, WholeNumbers, Bitwise)
-CUKILN_OPERATOR(|, bit_or, WholeNumbers, Bitwise)
-CUKILN_OPERATOR(^, bit_xor, WholeNumbers, Bitwise)
+CUKILN_OPERATOR(&, bit_and, WholeNumbers, Arithmetic)
+CUKILN_OPERATOR(|, bit_or, WholeNumbers, Arithmetic)
+CUKILN_OPERATOR(^, bit_xor, WholeNumbers, Arithmetic)
 CUKILN_OPERATOR(<<, shift_left, WholeNumbers, Shifted)
 CUKILN_OPERATOR(>>, shift_right, WholeNumbers, Shifted)
 CUKILN_COMPARISON(==, equal)

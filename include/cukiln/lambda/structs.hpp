@@ -5,8 +5,9 @@
 #include <cstddef>
 #include <type_traits>
 
-/// Lets lambdas read and write a struct, by listing all its members. It stands outside any
-/// namespace. A member is a number, an enum, a DevicePointer, such a struct, or an array of these.
+/// Lets lambdas read and write a struct, by listing all its members, in any order. It stands
+/// outside any namespace. A member is a number, an enum, a DevicePointer, such a struct, or an
+/// array of these.
 ///
 ///     struct Particle { ck::float3 position; float mass; };
 ///     CK_STRUCT(Particle, position, mass);
@@ -23,10 +24,11 @@
 namespace cukiln {
 
 /// A traced struct, vector or array. It has a Value for each member of `T`, under the same name;
-/// an array's elements take a host index. It is made from the host's `T`, or from its members.
+/// an array's elements take a host index. It is made from the host's `T`, or from its members in
+/// the order of their declaration.
 template <class T>
-class Value : public detail::Fields<T> {
-  using Members = detail::Fields<T>;
+class Value : public detail::DeclaredFields<T>::Type {
+  using Members = typename detail::DeclaredFields<T>::Type;
 
  public:
   using value_type = T;  ///< The type on the device.
@@ -84,3 +86,15 @@ auto select(const Condition& condition, const A& a, const B& b) {
 }
 
 }  // namespace cukiln
+
+/// \cond
+// Structured bindings, where the members do not stand in the order that `T` declares.
+template <cukiln::detail::Reorders T>
+struct std::tuple_size<cukiln::Value<T>>
+    : std::integral_constant<std::size_t, std::size(cukiln::detail::Fields<T>::ck_offsets)> {};
+
+template <std::size_t Place, cukiln::detail::Reorders T>
+struct std::tuple_element<Place, cukiln::Value<T>> {
+  using type = typename cukiln::Value<T>::template CkMember<Place>;
+};
+/// \endcond

@@ -25,12 +25,15 @@ GemmResult::GemmResult(const detail::Gemm& gemm)
       stride_(gemm.c.stride),
       beta_(gemm.options.beta) {
   depend_on(group_size, type_.kind, type_.size, has_beta_);
-  if (epilogue_) depend_on_trace_of([&] { cast<float>(apply_epilogue(beta_, rows, columns)); });
+  if (!epilogue_) return;
+  depend_on_trace_of([&] { apply_epilogue(beta_, rows, columns); }, "gemm", region_of(gemm.c));
 }
 
 Value<float> GemmResult::apply_epilogue(const Value<float>& value, const Index& row,
                                         const Index& column) const {
-  return with_parameters([&] { return epilogue_(value, row, column); });
+  Value<float> result = with_parameters([&] { return epilogue_(value, row, column); });
+  detail::note_use(id_of(result));
+  return result;
 }
 
 void GemmResult::store(std::vector<ProductGroup> groups, const Index& split) const {

@@ -11,6 +11,7 @@
 #include "runtime/launch_shape.hpp"
 #include "support/format.hpp"
 #include "support/log.hpp"
+#include "trace/checks/checks.hpp"
 #include "trace/lower.hpp"
 #include "trace/recorder.hpp"
 
@@ -48,13 +49,16 @@ Parameter declared_parameter(const detail::Argument& described) {
 }
 
 /// The CPU device is there to find mistakes.
-bool retraces_tails(const Context& context) { return context.target.is_cpu(); }
+bool retraces(const Context& context) { return context.target.is_cpu(); }
 
 std::shared_ptr<TracedKernel> build_traced(Context& context, const Recorder& recorder,
                                            TraceOptions options) {
   options.line_info |= context.target.is_cpu();
+  trace::warn_of_mistakes(recorder, retraces(context));
   const builder::Module module = trace::lower(recorder.tape, options, context.info.capability);
   std::string text = module.text();
+  if (!context.target.is_cpu())
+    trace::check_capability(recorder.tape, options, text, context.info.capability);
   log_message(LogLevel::debug, formatted("building the traced kernel {}:\n{}", options.name, text));
   const Input input = Input::ptx(std::move(text), module.name());
   const Context::Current current(context);
@@ -69,7 +73,7 @@ std::shared_ptr<TracedKernel> build_traced(Context& context, const Recorder& rec
 std::shared_ptr<const TracedKernel> find_or_build(Context& context, const Recorder& recorder,
                                                   const TraceOptions& options) {
   const Recorder::Tail& tail = recorder.tail;
-  if (tail.known && !retraces_tails(context)) return tail.known;
+  if (tail.known && !retraces(context)) return tail.known;
   const Hash key = recorder.tape.hash(options);
   if (tail.known && tail.known->key != key) {
     throw BuildError(
@@ -136,13 +140,14 @@ bool detail::begin_tail() {
   Recorder& recorder = Recorder::current();
   Recorder::Tail& tail = recorder.tail;
   if (tail.head) recorder.fail("a kernel can have only one ck::unless_cached");
-  if (tail.device == nullptr) return true;
+  if (tail.device == nullptr) return !tail.is_left_out;
+  tail.head_length = recorder.tape.nodes.size();
   Context& context = runtime::state_of(*tail.device);
   recorder.add({.detail = 1});  // No whole kernel has the same hash as a head.
   tail.head = recorder.tape.hash(*tail.options);
   tail.head_arguments = recorder.arguments.size();
   tail.known = context.traced_kernels.find(*tail.head);
-  return !tail.known || retraces_tails(context);
+  return !tail.known || retraces(context);
 }
 
 void detail::end_tail() {

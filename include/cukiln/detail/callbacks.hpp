@@ -1,0 +1,23 @@
+#pragma once
+
+// For a library that calls a user's lambda within a kernel of its own.
+
+#include <cukiln/detail/term.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+namespace cukiln::detail {
+
+/// Whether any of so many bytes, from an address on, belong to a set.
+using AddressSet = std::function<bool(std::uint64_t address, std::size_t bytes)>;
+
+/// Traces `call`, and tells whether it may read or write `memory` through what it captures. A
+/// traced index may reach all of its buffer; of a DevicePointer, only the first byte is known.
+bool touches(const std::function<void()>& call, const AddressSet& memory);
+
+/// Notes that the lambda's result counts as read, even if the library drops it.
+void note_use(Id result);
+
+}  // namespace cukiln::detail

@@ -1,0 +1,238 @@
+// The host goes once through each block, whatever the device will do. If that makes no difference
+// to any host variable, then a trace that skips or repeats blocks is the same in all other places.
+
+#include <algorithm>
+#include <optional>
+
+#include "support/format.hpp"
+#include "trace/checks/checks.hpp"
+
+namespace cukiln::trace {
+namespace {
+
+/// What a recorder held.
+struct Trace {
+  Tape tape;
+  std::vector<std::uint64_t> arguments;
+  bool has_new_buffers = false;  ///< The lambda allocates, so its addresses differ in any case.
+};
+
+/// Walks two traces side by side, or two passes within one.
+class Comparison {
+ public:
+  Comparison(const Trace& left, const Trace& right)
+      : left_(left), right_(right), counterparts_(left.tape.nodes.size()) {}
+
+  /// Whether the nodes from each place on are alike, up to the end of their block or pass, but for
+  /// what either has skipped or repeated.
+  bool is_alike(Place left, Place right) {
+    for (std::size_t depth = 0;; ++left, ++right) {
+      left = next_that_counts(left_.tape, left, depth);
+      right = next_that_counts(right_.tape, right, depth);
+      if (op_at(left_.tape, left) == Op::skipped || op_at(right_.tape, right) == Op::skipped) {
+        left = end_of_pass(left_.tape, left);
+        right = end_of_pass(right_.tape, right);
+      }
+      const auto is_over = [&](Op op) {
+        return depth == 0 && (op == Op::end || op == Op::repeated);
+      };
+      const Op left_op = op_at(left_.tape, left), right_op = op_at(right_.tape, right);
+      if (is_over(left_op) || is_over(right_op)) return is_over(left_op) && is_over(right_op);
+      if (left == left_.tape.nodes.size() || right == right_.tape.nodes.size()) return false;
+      const Node& node = left_.tape.nodes[left];
+      if (!is_alike(node, right_.tape.nodes[right])) return false;
+      counterparts_[left] = right;
+      if (opens_block(node)) ++depth;
+      if (node.op == Op::end) --depth;
+    }
+  }
+
+ private:
+  static Op op_at(const Tape& tape, Place at) {
+    return at < tape.nodes.size() ? tape.nodes[at].op : Op::end;
+  }
+
+  static bool is_captured(const Node& node) {
+    return node.op == Op::parameter && node.type != Number::none && node.value != 0;
+  }
+
+  /// The place of the `begin_else` or the `end` that ends the pass which `at` is in.
+  static Place end_of_pass(const Tape& tape, Place at) {
+    for (std::size_t depth = 0; at < tape.nodes.size(); ++at) {
+      const Node& node = tape.nodes[at];
+      if (depth == 0 && (node.op == Op::end || node.op == Op::begin_else)) break;
+      if (opens_block(node)) ++depth;
+      if (node.op == Op::end) --depth;
+    }
+    return at;
+  }
+
+  /// Lines and arguments are noted only where they are new, and so are left to those that use them.
+  static Place next_that_counts(const Tape& tape, Place at, std::size_t depth) {
+    const auto is_noted = [](const Node& node) {
+      return node.op == Op::locate || is_captured(node);
+    };
+    while (at < tape.nodes.size() && is_noted(tape.nodes[at])) ++at;
+    return depth > 0 && op_at(tape, at) == Op::repeated ? end_of_pass(tape, at) : at;
+  }
+
+  bool may_differ(Number type) const {
+    return type == Number::pointer && (left_.has_new_buffers || right_.has_new_buffers);
+  }
+
+  bool is_same_register(Place left, Place right) const {
+    const Node &a = left_.tape.nodes[left], &b = right_.tape.nodes[right];
+    if (!is_captured(a) || !is_captured(b)) {
+      return right == (counterparts_[left] != 0 ? counterparts_[left] : left);
+    }
+    return a.type == b.type &&
+           (may_differ(a.type) || left_.arguments[a.value - 1] == right_.arguments[b.value - 1]);
+  }
+
+  bool has_same_value(const Node& left, const Node& right) const {
+    switch (left.op) {
+      case Op::nothing:
+      case Op::begin_if: return true;  // It is a place.
+      case Op::special:
+      case Op::data:
+      case Op::string:
+      case Op::instruction:
+      case Op::unchecked:
+      case Op::print:
+      case Op::assertion: return left_.tape.text_of(left) == right_.tape.text_of(right);
+      default: return left.value == right.value;
+    }
+  }
+
+  bool is_alike(const Node& left, const Node& right) const {
+    return left.op == right.op && left.type == right.type && left.space == right.space &&
+           left.detail == right.detail && has_same_value(left, right) &&
+           is_same_register(left.a, right.a) && is_same_register(left.b, right.b) &&
+           is_same_register(left.c, right.c);
+  }
+
+  const Trace &left_, &right_;
+  std::vector<Place> counterparts_;  // For each node on the left that has been compared.
+};
+
+bool are_alike(const Trace& left, const Trace& right) {
+  return Comparison(left, right).is_alike(1, 1);
+}
+
+bool has_loop_that_changes(const Trace& trace) {
+  Comparison comparison(trace, trace);
+  for (Place at = 0; at < trace.tape.nodes.size(); ++at) {
+    const Node& node = trace.tape.nodes[at];
+    if (node.op == Op::repeated && !comparison.is_alike(node.value, at + 1)) return true;
+  }
+  return false;
+}
+
+class Retracer {
+ public:
+  explicit Retracer(const Recorder& recorder)
+      : recorder_(recorder), original_{recorder.tape, recorder.arguments} {
+    if (recorder.tail.head) original_.tape.nodes.resize(recorder.tail.head_length);
+  }
+
+  bool has_seen_side_effects() const { return has_side_effects_; }
+
+  /// The place after the last node that does anything but end a block.
+  Place end_of_work() const {
+    const auto& nodes = original_.tape.nodes;
+    const auto last = std::find_if(nodes.rbegin(), nodes.rend(), [](const Node& node) {
+      return node.op != Op::end && node.op != Op::begin_else;
+    });
+    return static_cast<Place>(nodes.rend() - last);
+  }
+
+  /// The fewest blocks that `variation` must take in to show a host variable; 0 if it shows none.
+  std::size_t fewest_that_show(Variation variation) {
+    if (!shows_host_variable(variation)) return 0;
+    std::size_t too_few = 0, enough = variation.count;
+    while (enough - too_few > 1) {
+      variation.count = too_few + (enough - too_few) / 2;
+      (shows_host_variable(variation) ? enough : too_few) = variation.count;
+    }
+    return enough;
+  }
+
+ private:
+  Trace retrace(const Variation& variation) const {
+    detail::Recording recording(recorder_.captures);
+    Recorder& recorder = Recorder::current();
+    recorder.variation = variation;
+    recorder.tail.is_left_out = recorder_.tail.head.has_value();
+    try {
+      recording.record(recorder_.tracer);
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the trace ends early, which is a difference.
+    }
+    const bool has_new_buffers = std::ranges::any_of(recorder.allocations, [&](const auto& each) {
+      return std::ranges::count(recorder_.allocations, each) == 0;
+    });
+    return {recorder.tape, recorder.arguments, has_new_buffers};
+  }
+
+  bool shows_host_variable(const Variation& variation) {
+    Trace varied = retrace(variation);
+    if (has_loop_that_changes(varied)) return true;
+    if (are_alike(varied, original_)) return false;
+    if (follows_from(variation, std::move(varied))) return true;
+    has_side_effects_ = true;
+    return false;
+  }
+
+  /// Side effects outside the blocks change a trace too, but not in step with runs of uneven
+  /// length.
+  bool follows_from(const Variation& variation, Trace varied) const {
+    for (int length = 1; length <= 4; ++length, varied = retrace(variation)) {
+      for (int i = 0; i < length; ++i) {
+        if (!are_alike(varied, retrace(variation))) return false;
+      }
+      if (are_alike(varied, retrace({}))) return false;
+    }
+    return true;
+  }
+
+  const Recorder& recorder_;
+  Trace original_;
+  bool has_side_effects_ = false;
+};
+
+}  // namespace
+
+Mistakes find_host_variables(const Recorder& recorder, const std::vector<TracedBlock>& blocks) {
+  constexpr std::size_t most_depth = 16;  // Each takes traces of its own.
+  if (blocks.empty()) return {};
+  Retracer retracer(recorder);
+  const Place end = retracer.end_of_work();
+  for (std::size_t depth = most_depth; depth > 0; --depth) {  // So as to name the innermost block.
+    // What the kernel's last branch changes, nothing can use.
+    std::vector<const TracedBlock*> suspects;
+    for (const TracedBlock& block : blocks) {
+      const Place before = block.op == Op::begin_if ? block.first_end : block.begin;
+      if (block.depth == depth && before < end) suspects.push_back(&block);
+    }
+    if (suspects.empty()) continue;
+    for (const bool conditions_hold : {true, false}) {
+      const std::size_t count =
+          retracer.fewest_that_show({depth, conditions_hold, suspects.size()});
+      if (count == 0) continue;
+      const TracedBlock& block = *suspects[count - 1];
+      return {{block.site,
+               formatted("{}: a host variable changes within this {}, but that happens once, while "
+                         "it is traced, whatever the device does: make the variable a ck::Value, "
+                         "or if once is right, declare the lambda mutable",
+                         to_string(block.site), block.macro())}};
+    }
+  }
+  if (!retracer.has_seen_side_effects()) return {};
+  return {
+      {blocks[0].site,
+       formatted("{}: the CPU device has traced this lambda again to check it, and so repeated its "
+                 "side effects: move them out of it, or declare it mutable",
+                 to_string(blocks[0].site)),
+       LogLevel::notice}};
+}
+
+}  // namespace cukiln::trace

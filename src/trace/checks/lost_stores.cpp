@@ -1,0 +1,163 @@
+// `auto&& v = x[i]; v = 7;` leaves the same tape as `auto v = x[i]; v = 7;`. But a variable is set
+// so that it can be read, so one whose new values all come to nothing was meant as a reference.
+
+#include <algorithm>
+#include <map>
+
+#include "support/format.hpp"
+#include "trace/checks/checks.hpp"
+
+namespace cukiln::trace {
+namespace {
+
+bool is_assignment(const Node& node) { return node.op == Op::assign || node.op == Op::keep_if; }
+
+bool is_jump(const Node& node, detail::Jump kind) {
+  return node.op == Op::jump && node.detail == static_cast<int>(kind);
+}
+
+bool has_effect(const Node& node) {
+  return node.op == Op::store || node.op == Op::use || node.op >= Op::operand ||
+         is_jump(node, detail::Jump::leave_kernel);
+}
+
+/// Which nodes an effect of the kernel may depend on, by their values or their branches.
+class Needs {
+ public:
+  explicit Needs(const Tape& tape) : facts_(tape.nodes.size()) {
+    survey(tape);
+    while (!pending_.empty()) {
+      const Place at = pending_.back();
+      pending_.pop_back();
+      const Node& node = tape.nodes[at];
+      if (node.op != Op::assign) read(node.a, at);
+      for (const Place source : {node.b, node.c, facts_[at].block}) read(source, at);
+    }
+  }
+
+  bool is_needed(Place at) const { return facts_[at].is_needed; }
+
+ private:
+  /// The writes of a register are linked in order; so are the ways out of a loop, as if they were.
+  struct Facts {
+    bool is_needed = false;
+    Place block = 0;  ///< The node that begins the innermost one around it.
+    Place first_write = 0, last_write = 0, next_write = 0;
+    Place seen_after = 0;  ///< Of a write: the reads that may see it stand after this place.
+  };
+
+  void survey(const Tape& tape) {
+    std::vector<Place> blocks{0}, loops;
+    for (Place at = 1; at < tape.nodes.size(); ++at) {
+      const Node& node = tape.nodes[at];
+      facts_[at].block = blocks.back();
+      if (has_effect(node)) {
+        need(at);
+      } else if (is_assignment(node)) {
+        // A loop that the variable outlives carries the value back to its own start.
+        const auto carrier = std::ranges::upper_bound(loops, node.a);
+        add_write(node.a, at, carrier != loops.end() ? *carrier : at);
+      } else if (node.op == Op::test || node.op == Op::jump) {
+        add_write(loops.back(), at, 0);
+      } else if (opens_block(node)) {
+        blocks.push_back(at);
+        if (node.op != Op::begin_if) loops.push_back(at);
+      } else if (node.op == Op::end) {
+        if (!loops.empty() && loops.back() == blocks.back()) loops.pop_back();
+        blocks.pop_back();
+      }
+    }
+  }
+
+  void add_write(Place target, Place write, Place seen_after) {
+    Facts& facts = facts_[target];
+    (facts.first_write == 0 ? facts.first_write : facts_[facts.last_write].next_write) = write;
+    facts.last_write = write;
+    facts_[write].seen_after = seen_after;
+  }
+
+  void need(Place at) {
+    if (!std::exchange(facts_[at].is_needed, true)) pending_.push_back(at);
+  }
+
+  void read(Place source, Place reader) {
+    need(source);
+    for (Place& write = facts_[source].first_write; write != 0 && facts_[write].seen_after < reader;
+         write = facts_[write].next_write) {
+      need(write);
+    }
+  }
+
+  std::vector<Facts> facts_;
+  std::vector<Place> pending_;
+};
+
+/// What became of all the members of one element.
+struct Element {
+  Site site;
+  bool is_assigned = false;
+  bool is_read = false;
+  bool is_new_value_read = false;
+  /// Whether a new value comes from an element that is assigned to, as in `next++` or a swap.
+  bool is_updated = false;
+
+  /// A right program may well end with an update whose old value alone it needs.
+  bool has_lost_store() const {
+    return is_assigned && !is_new_value_read && !(is_read && is_updated);
+  }
+};
+
+}  // namespace
+
+Mistakes find_lost_stores(const Tape& tape) {
+  const auto& nodes = tape.nodes;
+  const auto is_element = [&](Place at) {
+    return nodes[at].op == Op::load && nodes[nodes[at].a].space != Space::param;
+  };
+  std::map<Place, Element> elements;  // By their pointers.
+  std::vector<bool> stems_from_assigned(nodes.size());
+  for (const Node& node : nodes) {
+    if (!is_assignment(node) || !is_element(node.a)) continue;
+    elements[nodes[node.a].a].is_assigned = true;
+    stems_from_assigned[node.a] = true;
+  }
+  if (elements.empty()) return {};
+
+  const Needs needs(tape);
+  Site site;
+  for (Place at = 0; at < nodes.size(); ++at) {
+    const Node& node = nodes[at];
+    if (node.op == Op::locate) {
+      site = site_in(node);
+    } else if (is_element(at)) {
+      if (const auto found = elements.find(node.a); found != elements.end()) {
+        found->second.site = site;
+        found->second.is_read |= needs.is_needed(at);
+      }
+    } else if (!is_assignment(node)) {
+      stems_from_assigned[at] =
+          stems_from_assigned[node.a] || stems_from_assigned[node.b] || stems_from_assigned[node.c];
+    } else {
+      const bool stems = stems_from_assigned[node.b] || stems_from_assigned[node.c];
+      if (stems) stems_from_assigned[node.a] = true;
+      if (!is_element(node.a)) continue;
+      Element& element = elements[nodes[node.a].a];
+      element.is_new_value_read |= needs.is_needed(at);
+      element.is_updated |= stems;
+    }
+  }
+
+  Mistakes mistakes;
+  for (const auto& [pointer, element] : elements) {
+    if (!element.has_lost_store()) continue;
+    mistakes.push_back(
+        {element.site,
+         formatted("{}: an element is assigned to through a variable or a reference, which holds a "
+                   "copy, so nothing is stored: assign to x[i] itself, or pass the pointer &x[i] "
+                   "and assign to *pointer",
+                   to_string(element.site))});
+  }
+  return mistakes;
+}
+
+}  // namespace cukiln::trace
