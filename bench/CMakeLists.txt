@@ -7,6 +7,7 @@ endfunction()
 
 cukiln_bench(bench_launch launch.cpp)
 cukiln_bench(bench_compile compile.cpp)
+cukiln_bench(bench_growth growth.cpp)
 cukiln_bench(bench_progress progress.cpp)
 cukiln_bench(bench_transfers transfers.cpp)
 cukiln_bench(bench_warm_start warm_start.cpp)
