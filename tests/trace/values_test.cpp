@@ -132,7 +132,8 @@ static_assert(are_typed_as_on_host<bool, char, std::uint16_t, unsigned, long, fl
 TEST_P(TracedValues, PromoteBoolsToInts) {
   const auto body = [](auto i) {
     const auto a = (i & 1) != 0, b = (i & 2) != 0;
-    auto count = a | b, flag = a;
+    auto count = a | b;
+    auto flag = a;
     count += a & b;
     const auto before = flag ^ b;
     flag &= b;
