@@ -138,7 +138,7 @@ TEST_P(TracedValues, PromoteBoolsToInts) {
     const auto before = flag ^ b;
     flag &= b;
     flag |= i == 0;
-    return count + 10 * (~(a ^ b) + 2) + 100 * before + 1000 * flag +
+    return count + 10 * (1 - (a ^ b)) + 100 * before + 1000 * flag +
            10000 * ((a | b | 2) & (i + 1));
   };
   EXPECT_THAT(each<int>(4, body), ElementsAre(body(0), body(1), body(2), body(3)));

@@ -316,8 +316,8 @@ TEST(PlainContinues, AreFoundJustWhereTheyFailToSkipCode) {
            "for (;;) { CK_IF (a) { b(); continue; }; }",
            "for (;;) { CK_IF (a) b(); if (c) continue; d(); }",
            "for (;;) { CK_IF (a) for (;;) { if (b) continue; c(); } d(); }",
-           "for (;;) { CK_IF (a) { b(\"continue;\", R\"x(\"continue;)x\"); /* continue; */ } c(); "
-           "}",
+           "for (;;) { CK_IF (a) { b(\"continue;\"); /* continue; */ } c(); }",
+           "for (;;) { CK_IF (a) { b(R\"x(\"continue;)x\"); } c(); }",
            "for (;;) { CK_IF (a) { // continue;\n#define B \\\ncontinue;\n } c(); }",
            "for (;;) { CK_IF (a) b();\n CK_IF (never_traced) { c(); continue; } d(); }",
            "}) CK_IF (a { continue; for ( \"",

@@ -89,6 +89,7 @@ auto select(const Condition& condition, const A& a, const B& b) {
 
 /// \cond
 // Structured bindings, where the members do not stand in the order that `T` declares.
+// NOLINTBEGIN(bugprone-std-namespace-modification)
 template <cukiln::detail::Reorders T>
 struct std::tuple_size<cukiln::Value<T>>
     : std::integral_constant<std::size_t, std::size(cukiln::detail::Fields<T>::ck_offsets)> {};
@@ -97,4 +98,5 @@ template <std::size_t Place, cukiln::detail::Reorders T>
 struct std::tuple_element<Place, cukiln::Value<T>> {
   using type = typename cukiln::Value<T>::template CkMember<Place>;
 };
+// NOLINTEND(bugprone-std-namespace-modification)
 /// \endcond
