@@ -13,6 +13,8 @@
 #include "jit/input.hpp"
 #include "jit/link.hpp"
 #include "jit/partial_link.hpp"
+#include "support/log.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace cukiln {
@@ -37,8 +39,7 @@ void for_each_in_parallel(std::size_t count, Work work) {
     }
   };
   std::vector<std::future<void>> helpers;
-  for (std::size_t i = 1; i < std::min<std::size_t>(count, std::thread::hardware_concurrency());
-       ++i) {
+  for (std::size_t i = 1; i < std::min(count, usable_cores()); ++i) {
     helpers.push_back(std::async(std::launch::async, drain));
   }
   drain();
@@ -68,36 +69,35 @@ class Build {
   }
 
   SharedProgram run() {
-    std::vector<Part*> sources;
     for (Part& part : parts_) {
       if (part.input.kind == InputKind::cuda) {
-        sources.push_back(&part);
+        sources_.push_back(&part);
       } else {
         add_binary(part);
       }
     }
-    const bool gives_lto_ir = uses_lto();
-    for_each_in_parallel(sources.size(), [&](std::size_t i) {
-      Part& part = *sources[i];
-      part.settings.separate |= parts_.size() > 1 || options_.relocatable;
-      const CompileJob job{
-          part.input.name, *part.input.content,         part.settings,      target_,
-          gives_lto_ir,    options_.precompile_headers, sources.size() == 1};
-      part.members.push_back({compile(job, cache_), part.settings.assembly});
-    });
-
-    std::vector<Member> all;
-    for (const Part& part : parts_) all.insert(all.end(), part.members.begin(), part.members.end());
-    if (all.empty()) throw InputError("libcudadevrt.a is the only input: it has no kernel to run");
-    members_ = select_members(all, wanted_, target_, options_.relocatable);
-    refuse_duplicates(members_);
-    if (!options_.relocatable &&
-        !std::ranges::any_of(members_, &image::Unit::is_opaque, &Member::unit)) {
-      match_long_long(members_);
-      if (const auto undefined = find_undefined(members_)) partial_link_.leave_out(*undefined);
+    with_lto_ = uses_lto();
+    compile_sources({});
+    // What does not link goes to nvcc too: NVRTC may have taken host code for the device's.
+    SharedProgram partial;
+    try {
+      partial = link_parts();
+    } catch (const BuildError& error) {
+      if (!compile_sources_by_nvcc(error)) throw;
+      return link_parts();
     }
-    for (const Member& member : members_) add_log(*member.unit);
-    return finish(gives_lto_ir);
+    if (partial->refusals.empty()) return partial;
+    BuildLog log = log_;
+    try {
+      if (compile_sources_by_nvcc(partial->refusals[0].error())) {
+        SharedProgram other = link_parts();
+        if (other->refusals.size() < partial->refusals.size()) return other;
+      }
+    } catch (const BuildError& error) {
+      log_message(LogLevel::debug, formatted("nvcc's code does not link: {}", error.what()));
+    }
+    log_ = std::move(log);
+    return partial;
   }
 
   BuildLog log() && {
@@ -111,6 +111,45 @@ class Build {
     Settings settings{};
     std::vector<Member> members{};
   };
+
+  void compile_sources(const std::string& why_nvcc) {
+    for_each_in_parallel(sources_.size(), [&](std::size_t i) {
+      Part& part = *sources_[i];
+      part.settings.separate |= parts_.size() > 1 || options_.relocatable;
+      const CompileJob job{
+          part.input.name, *part.input.content,         part.settings,        target_,
+          with_lto_,       options_.precompile_headers, sources_.size() == 1, why_nvcc};
+      part.members = {{compile(job, cache_), part.settings.assembly}};
+    });
+  }
+
+  /// Whether there is an nvcc, and it compiles them.
+  bool compile_sources_by_nvcc(const BuildError& of_link) {
+    if (sources_.empty() || !why_no_nvcc().empty()) return false;
+    try {
+      compile_sources(formatted("NVRTC's code does not link: {}", line_of(of_link.what(), 1)));
+      return true;
+    } catch (const BuildError&) {
+      return false;  // They were written for NVRTC, so the link's error is the user's.
+    }
+  }
+
+  SharedProgram link_parts() {
+    std::vector<Member> all;
+    for (const Part& part : parts_) all.insert(all.end(), part.members.begin(), part.members.end());
+    if (all.empty()) throw InputError("libcudadevrt.a is the only input: it has no kernel to run");
+    members_ = select_members(all, wanted_, target_, options_.relocatable);
+    refuse_duplicates(members_);
+    PartialLink partial(members_, wanted_, target_);
+    if (!options_.relocatable &&
+        !std::ranges::any_of(members_, &image::Unit::is_opaque, &Member::unit)) {
+      match_long_long(members_);
+      if (const auto undefined = find_undefined(members_)) partial.leave_out(*undefined);
+    }
+    log_ = {};
+    for (const Member& member : members_) add_log(*member.unit);
+    return finish(partial, with_lto_);
+  }
 
   bool has_opaque_unit() const {
     return std::ranges::any_of(parts_, [](const Part& part) {
@@ -178,7 +217,7 @@ class Build {
     return {members, target_, settings_.assembly, with_lto, options_.link_tool, device_runtime_};
   }
 
-  SharedProgram finish(bool with_lto) {
+  SharedProgram finish(PartialLink& partial, bool with_lto) {
     std::vector<image::SharedUnit> units = units_of(members_);
     image::SharedUnit linked;
     if (options_.relocatable || target_.is_ptx_only()) {
@@ -186,15 +225,15 @@ class Build {
     } else if (units.size() == 1 && units[0]->is_cubin_finished) {
       linked = units[0];
     } else {
-      linked = link_what_assembles(with_lto);
+      linked = link_what_assembles(partial, with_lto);
       if (linked) add_log(*linked);
     }
-    for (const image::Refusal& refusal : partial_link_.refusals()) {
+    for (const image::Refusal& refusal : partial.refusals()) {
       log_.errors += formatted("warning: {}, and cannot run\n", refusal.error().what());
     }
     const Target target = target_for(linked ? std::vector{linked} : units);
     return image::make_program(target, options_.relocatable, std::move(units), std::move(linked),
-                               partial_link_.refusals());
+                               partial.refusals());
   }
 
   std::vector<image::SharedUnit> finish_unlinked(const std::vector<image::SharedUnit>& units,
@@ -214,13 +253,13 @@ class Build {
     }
   }
 
-  image::SharedUnit link_what_assembles(bool with_lto) {
+  image::SharedUnit link_what_assembles(PartialLink& partial, bool with_lto) {
     while (true) {
       try {
-        const std::vector<Member> members = partial_link_.members();
+        const std::vector<Member> members = partial.members();
         return link(link_job(members, with_lto), cache_);
       } catch (const BuildError& error) {
-        partial_link_.leave_out(error);
+        partial.leave_out(error);
       }
     }
   }
@@ -253,8 +292,9 @@ class Build {
   CacheUse cache_;
   std::vector<std::string> wanted_;
   std::vector<Part> parts_;
+  std::vector<Part*> sources_;
   std::vector<Member> members_;
-  PartialLink partial_link_{members_, wanted_, target_};
+  bool with_lto_ = false;
   std::string_view device_runtime_;
   BuildLog log_;
 };
