@@ -57,23 +57,24 @@ class Attempts {
   }
 
   Compiled run() && {
-    const bool is_done = (job_.why_nvcc.empty() && try_nvrtc_first()) || try_nvcc() ||
-                         (job_.why_nvcc.empty() && try_nvrtc_last());
+    const bool is_done = try_nvrtc_first() || try_either_standard() || try_nvrtc_last();
     if (!is_done) throw failures_.users_error(source_.tree);
     return std::move(result_);
   }
 
  private:
+  static constexpr const char* why_untracked = "a macro decides which headers it includes";
+
   bool is_standard_free() const { return job_.settings.standard.empty(); }
   std::string standard_or(const char* other) const {
     return is_standard_free() ? other : job_.settings.standard;
   }
 
   bool try_nvrtc(Leniency leniency, const char* standard = "c++20") {
+    if (!job_.why_nvcc.empty()) return false;
     try {
       result_.unit = compile_with_nvrtc(job_, source_, standard_or(standard), leniency);
-      if (!source_.tree.is_tracked)
-        result_.why_not_kept = "a macro decides which headers it includes";
+      if (!source_.tree.is_tracked) result_.why_not_kept = why_untracked;
       return true;
     } catch (const BuildError& error) {
       log_message(LogLevel::debug, formatted("an attempt of NVRTC's failed: {}", error.what()));
@@ -92,16 +93,20 @@ class Attempts {
            (declares_implicit_name(source_.survey) && try_nvrtc(Leniency::long_long));
   }
 
-  /// nvcc's default is C++17, where `lerp` and others are the user's to define.
-  bool try_nvcc() {
-    if (!why_no_nvcc().empty()) return false;
-    const bool is_20_first = source_.survey.seems_cpp20;
-    if (try_nvcc(standard_or(is_20_first ? "c++20" : "c++17"))) return true;
-    if (!is_standard_free()) return false;
-    return is_20_first ? try_nvcc("c++17") : !failures_.do_compilers_agree() && try_nvcc("c++20");
+  /// Our default is C++20, and nvcc's C++17.
+  bool try_either_standard() {
+    if (!is_standard_free()) return try_nvcc(job_.settings.standard);
+    // In C++20 <math.h> has a `lerp`, which nvcc may silently prefer to the source's own.
+    const Survey& survey = source_.survey;
+    const bool is_17_first = survey.has("lerp") && !survey.std_names.contains("lerp");
+    if ((is_17_first && try_nvcc("c++17")) || try_nvcc("c++20")) return true;
+    if (!failures_.has_stopped_nvrtc() && try_nvrtc(Leniency::device_by_default, "c++17"))
+      return true;
+    return !is_17_first && !failures_.do_compilers_agree() && try_nvcc("c++17");
   }
 
   bool try_nvcc(const std::string& standard) {
+    if (!why_no_nvcc().empty()) return false;
     try {
       result_.unit = compile_with_nvcc(job_, source_, standard, result_.host_headers);
     } catch (const BuildError& error) {
@@ -116,8 +121,7 @@ class Attempts {
     log_message(LogLevel::debug, line);
     result_.unit.info_log.insert(0, line + '\n');
     const SourceTree& tree = source_.tree;
-    if (!tree.is_tracked || tree.has_computed_include)
-      result_.why_not_kept = "a macro decides which headers it includes";
+    if (!tree.is_tracked || tree.has_computed_include) result_.why_not_kept = why_untracked;
     if (has_only_standard_includes(tree)) result_.host_headers.clear();
     return true;
   }
@@ -126,16 +130,13 @@ class Attempts {
     const Survey& survey = source_.survey;
     const bool has_platform = !platform_macros(survey, job_.settings).empty();
     if (failures_.has_stopped_nvrtc() && !has_platform) return false;
-    const bool lacks_17 = is_standard_free() && !failures_.do_compilers_agree();
-    if (lacks_17 && try_nvrtc(Leniency::device_by_default, "c++17")) return true;
     const bool may_differ = has_platform || survey.has("std") || names_64_bit_type(survey) ||
                             has_layout_attribute(survey);
     if (!may_differ || !try_nvrtc(Leniency::libcudacxx)) return false;
     if (has_platform) {
       result_.unit.error_log += formatted(
           "{}: warning: it compiles only without the macros that name the host's compiler and "
-          "processor, "
-          "such as {}, so under nvcc it may take other branches\n",
+          "processor, such as {}, so under nvcc it may take other branches\n",
           job_.name, macro_defined_by(platform_macros(survey, job_.settings)[0]));
     }
     return true;

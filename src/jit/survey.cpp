@@ -44,13 +44,6 @@ Survey survey_source(const SourceTree& tree, const Settings& settings) {
   for (const Header& file : tree.files) add_words(file.text, survey);
   for (const Macro& macro : settings.macros) add_words(macro.value.value_or(""), survey);
   for (const std::string& name : settings.instantiate) add_words(name, survey);
-
-  constexpr std::array words{"concept", "requires", "consteval", "constinit", "char8_t", "202002L"};
-  constexpr std::array headers{"bit", "compare", "concepts", "numbers", "ranges", "span"};
-  survey.seems_cpp20 =
-      std::ranges::any_of(words, [&](const char* word) { return survey.has(word); }) ||
-      std::ranges::any_of(headers,
-                          [&](const char* name) { return tree.outside_includes.contains(name); });
   return survey;
 }
 

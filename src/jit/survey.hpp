@@ -22,9 +22,6 @@ struct Survey {
   bool calls_runtime = false;       ///< `cudaMalloc(`
 
   bool has(std::string_view word) const { return words.contains(std::string(word)); }
-
-  /// Whether it has a keyword or a header of C++20, or asks for that standard.
-  bool seems_cpp20 = false;
 };
 
 Survey survey_source(const SourceTree& tree, const Settings& settings);
