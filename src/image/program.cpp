@@ -53,6 +53,7 @@ std::shared_ptr<const Program> make_program(const Target& target, bool is_reloca
                                             std::vector<SharedUnit> units, SharedUnit linked,
                                             std::vector<Refusal> refusals) {
   std::ranges::sort(refusals, {}, &Refusal::symbol);
+  // NOLINTNEXTLINE(modernize-make-shared): it cannot be moved, and clang needs braces to make it.
   const std::shared_ptr<Program> program(new Program{target, is_relocatable, std::move(units),
                                                      std::move(linked), std::move(refusals)});
   Hasher hasher;

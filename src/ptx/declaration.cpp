@@ -167,21 +167,17 @@ std::string DeclarationReader::read_attributes(bool* is_managed) {
 bool DeclarationReader::read_type(Variable& variable) {
   const std::string_view word = lexer_.peek().word();
   const auto type = find_type(word);
-  if (type && is_fundamental(*type)) {
+  const bool is_known = type && is_fundamental(*type);
+  const std::uint64_t size = type ? 0 : implied_size(word);
+  if (!is_known && (unknown_ == Unknown::refuse || (!type && size == 0))) return false;
+  if (!is_known) meet_unknown();
+  if (type) {
     variable.type = *type;
-  } else if (unknown_ == Unknown::refuse) {
-    return false;
-  } else if (type) {
-    meet_unknown();
-    variable.type = *type;
-  } else if (const std::uint64_t size = implied_size(word); size != 0) {
-    meet_unknown();
+  } else {
     // Its size and alignment are all that a launch needs, and an array of bytes has those.
     variable.type = Type::b8;
     variable.dimensions = {size};
     variable.stated_alignment = std::max<std::uint32_t>(variable.stated_alignment, size);
-  } else {
-    return false;
   }
   lexer_.take();
   return true;
