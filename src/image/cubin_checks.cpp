@@ -22,7 +22,7 @@ class SectionCheck {
       : cubin_(cubin), section_(section), header_(section.header), data_(section.data) {}
 
   void run() const {
-    cubin_.section(header_.sh_link);
+    if (is_for_linker()) cubin_.section(header_.sh_link);
     switch (header_.sh_type) {
       case SHT_SYMTAB:
       case section_second_symbols: check_symbols(); break;
@@ -141,7 +141,8 @@ class SectionCheck {
     const std::uint64_t extent = extent_of(cubin_.section(header_.sh_info));
     for (std::size_t offset = 0; offset < data_.size(); offset += step) {
       const auto relocation = data_.read<Elf64_Rel>(offset);
-      symbol(ELF64_R_SYM(relocation.r_info));
+      // In the finished cubins of NVRTC 12.0, the link to the symbol table is wrong.
+      if (is_for_linker()) symbol(ELF64_R_SYM(relocation.r_info));
       require(relocation.r_offset < extent, "a relocation that is out of range");
       const std::uint32_t second_form = header_.sh_type == section_second_relocations ? 0x10000 : 0;
       require((ELF64_R_TYPE(relocation.r_info) & ~second_form) <= 0xFF,

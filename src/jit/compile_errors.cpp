@@ -53,6 +53,7 @@ std::string advice_for(std::string_view message) {
     if (is_toolkit_header) return toolkit().explain_missing(header);
     return "Add the header's folder with -I or BuildOptions::include_folders.";
   }
+  if (says("#include nested depth")) return "A header includes itself: give it #pragma once.";
   if (says("texture is not a template") || says("identifier \"texture\"")) {
     return "CUDA 12 has no texture references: take a cudaTextureObject_t as a parameter.";
   }

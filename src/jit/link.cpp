@@ -159,7 +159,8 @@ Linked run_tool(const LinkRequest& request, const Target& target, bool uses_nvji
 std::string read_device_runtime(const LinkJob& job) {
   if (!job.device_runtime.empty()) return std::string(job.device_runtime);
   if (!toolkit().device_runtime.empty()) return read_file(toolkit().device_runtime);
-  throw DeviceError(toolkit().explain_missing("libcudadevrt.a, which child launches need,"));
+  throw DeviceError(toolkit().explain_missing("libcudadevrt.a, which child launches need,") +
+                    " The wheels of CUDA 12.6 and earlier do not have it.");
 }
 
 Linked link_members(const LinkJob& job, Output output, bool uses_nvjitlink) {

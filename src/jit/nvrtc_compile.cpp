@@ -251,11 +251,18 @@ class NvrtcCompile {
   /// The first error in the name expression `address`, or if `or_probe`, in its probe too.
   static const Diagnostic* first_error_in(const std::vector<Diagnostic>& errors,
                                           const std::string& address, bool or_probe) {
-    const auto found = std::ranges::find_if(errors, [&](const Diagnostic& error) {
-      return error.source_line == "#pragma nv_mangled_name " + address ||
-             (or_probe && contains(error.source_line, '(' + address + ')'));
-    });
-    return found == errors.end() ? nullptr : &*found;
+    const std::string wanted = replaced(address, " ", "");
+    for (const Diagnostic& error : errors) {
+      // NVRTC 12.0 quotes no line, but its last error for an expression ends with that.
+      std::string_view quoted = between(error.message, "expression was: \"", "\"");
+      if (!error.source_line.empty()) quoted = error.source_line;
+      const std::string name = replaced(replaced(quoted, "#pragma nv_mangled_name", ""), " ", "");
+      if (name != wanted && !(or_probe && contains(name, '(' + wanted + ')'))) continue;
+      return &*std::ranges::find_if(errors, [&](const Diagnostic& first) {
+        return first.file == error.file && first.line == error.line;
+      });
+    }
+    return nullptr;
   }
 
   bool drop_bad_probes(const std::vector<Diagnostic>& errors) {

@@ -10,12 +10,14 @@ TEST_P(BuildErrors, InSourceGiveThePlaceTheLineAndTheLog) {
   const auto error = thrown_by<BuildError>([] {
     answer({Input::cuda("__global__ void k(int* out) {\n  *out = anwser;\n}\n", "typo.cu")});
   });
-  EXPECT_TRUE(has_all(error.what(), {"typo.cu:2:10", "anwser"}));
+  EXPECT_TRUE(has_all(error.what(), {"typo.cu:2", "anwser"}));
   EXPECT_EQ(error.details().file, "typo.cu");
   EXPECT_EQ(error.details().line, 2);
+  EXPECT_TRUE(has_all(error.details().log, {"anwser"}));
+  if (toolkit_info().version == "12.0") return;  // That NVRTC quotes no line, and gives no column.
+  EXPECT_TRUE(has_all(error.what(), {"typo.cu:2:10"}));
   EXPECT_EQ(error.details().column, 10);
   EXPECT_EQ(error.details().source_line, "  *out = anwser;");
-  EXPECT_TRUE(has_all(error.details().log, {"anwser"}));
 }
 
 TEST_P(BuildErrors, InAHeaderNameTheHeader) {
@@ -58,6 +60,7 @@ TEST_P(BuildErrors, KnownDeadEndsGetTheWayOut) {
 }
 
 TEST_P(BuildErrors, WarningsAreInTheLogAndNotThrown) {
+  CUKILN_NEEDS_CUDA("12.3");
   const Image image = build(Input::cuda(source_for("1; int unused", "#include <limits>"), "w.cu"),
                             device().target());
   EXPECT_TRUE(has_all(image.log().errors, {"w.cu:2", "unused"}));

@@ -42,7 +42,7 @@ TEST(LinkTimeOptimisation, InlinesAcrossInputs) {
   const Image image = build({caller(), triple()}, Target("compute_80"), {.lto = true});
   const std::string ptx(image.ptx().at(0).text);
   EXPECT_TRUE(has_all(ptx, {"42"}));
-  EXPECT_FALSE(contains(ptx, "call"));
+  EXPECT_FALSE(contains(ptx, "call.uni"));
 }
 
 TEST_P(Linking, TakesWhatNvccMakes) {

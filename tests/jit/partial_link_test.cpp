@@ -78,6 +78,7 @@ TEST_P(PartialLinks, CountTheBlocksOfTheKernelsThatAreLeft) {
 }
 
 TEST(PartialLink, GivesMachineCodeWhoseRefusalsAreSaved) {
+  if (toolkit_info().device_runtime.empty()) GTEST_SKIP() << "needs libcudadevrt.a";
   for (const bool lto : {false, true}) {
     const Input other = Input::cuda("__device__ int unused() { return 0; }", "other.cu");
     const Image image = build({with_missing_names(), other}, Target("sm_80"), {.lto = lto});

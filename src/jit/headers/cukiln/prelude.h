@@ -28,13 +28,17 @@
 #define LLONG_MIN (-9223372036854775807LL - 1)
 #define LLONG_MAX 9223372036854775807LL
 #define ULLONG_MAX 18446744073709551615ULL
-#if __has_builtin(__builtin_bit_cast)
+#if !__has_builtin(__builtin_bit_cast)
+template <class __To, class __From>
+__device__ __To __cukiln_bit_cast(__From __from) {
+  __To __to;
+  memcpy(&__to, &__from, sizeof __to);
+  return __to;
+}
+#define __builtin_bit_cast(type, value) __cukiln_bit_cast<type>(value)
+#endif
 #define INFINITY __builtin_bit_cast(float, 0x7f800000)
 #define NAN __builtin_bit_cast(float, 0x7fc00000)
-#else
-#define INFINITY __int_as_float(0x7f800000)
-#define NAN __int_as_float(0x7fc00000)
-#endif
 #define HUGE_VALF INFINITY
 #define HUGE_VAL ((double)INFINITY)
 #define M_E 2.7182818284590452354
