@@ -253,14 +253,16 @@ class NvrtcCompile {
                                           const std::string& address, bool or_probe) {
     const std::string wanted = replaced(address, " ", "");
     for (const Diagnostic& error : errors) {
-      // NVRTC 12.0 quotes no line, but its last error for an expression ends with that.
-      std::string_view quoted = between(error.message, "expression was: \"", "\"");
-      if (!error.source_line.empty()) quoted = error.source_line;
-      const std::string name = replaced(replaced(quoted, "#pragma nv_mangled_name", ""), " ", "");
-      if (name != wanted && !(or_probe && contains(name, '(' + wanted + ')'))) continue;
-      return &*std::ranges::find_if(errors, [&](const Diagnostic& first) {
-        return first.file == error.file && first.line == error.line;
-      });
+      // NVRTC 12.0 quotes no line. It names the expression only in a last error, without a cause.
+      const bool has_line = !error.source_line.empty();
+      const std::string quoted =
+          replaced(has_line ? std::string_view(error.source_line)
+                            : between(error.message, "expression was: \"", "\""),
+                   " ", "");
+      if (quoted == (has_line ? "#pragmanv_mangled_name" : "") + wanted ||
+          (or_probe && contains(quoted, '(' + wanted + ')'))) {
+        return has_line ? &error : &errors.front();
+      }
     }
     return nullptr;
   }

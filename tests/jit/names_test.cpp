@@ -55,6 +55,7 @@ TEST(Instances, ABadNameAmongGoodOnesIsTheOneReported) {
 }
 
 TEST(Signatures, OfOneKernelDoNotDependOnAnother) {
+  CUKILN_NEEDS_CUDA("12.1");  // NVRTC 12.0 does not say which name is ambiguous.
   const Input input = Input::cuda(R"(
     __device__ void odd(int, int) {}
     extern "C" __global__ void odd(int*) {}
