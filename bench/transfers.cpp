@@ -26,12 +26,12 @@ ck::bench::Contender repeated(std::size_t times, Work work) {
 }
 
 void compare_copies(const ck::Device& device, const ck::driver::Table& table) {
-  ck::driver::Status (*copy)(ck::driver::Address, ck::driver::Address, std::size_t) = nullptr;
+  ck::CUresult (*copy)(ck::CUdeviceptr, ck::CUdeviceptr, std::size_t) = nullptr;
   ck::SharedLibrary("libcuda.so.1").find(copy, "cuMemcpy");
   std::vector<unsigned> host(std::size_t{1} << 28);
   std::iota(host.begin(), host.end(), 1);
   const auto whole = device.upload(host);
-  const auto host_address = reinterpret_cast<ck::driver::Address>(host.data());
+  const auto host_address = reinterpret_cast<ck::CUdeviceptr>(host.data());
 
   for (const int bits : {2, 10, 16, 20, 23, 24, 26, 30}) {
     const std::size_t bytes = std::size_t{1} << bits, times = bits <= 16   ? 100
@@ -45,7 +45,7 @@ void compare_copies(const ck::Device& device, const ck::driver::Table& table) {
                              repeated(times,
                                       [&] {
                                         copy(buffer.address(), host_address, bytes),
-                                            table.stream_synchronize(nullptr);
+                                            table.cuStreamSynchronize(nullptr);
                                       })},
                             rounds);
     const auto down =
@@ -67,9 +67,9 @@ void compare_allocation(const ck::Device& device, const ck::driver::Table& table
                                 repeated(200, [&] { device.allocate<char>(bytes, stream); }),
                                 repeated(20,
                                          [&] {
-                                           ck::driver::Address address = 0;
-                                           table.allocate(&address, bytes);
-                                           table.free(address);
+                                           ck::CUdeviceptr address = 0;
+                                           table.cuMemAlloc(&address, bytes);
+                                           table.cuMemFree(address);
                                          })},
                                21);
   report("allocate and free 4 MiB", seconds[0], "cuMemAlloc", seconds[2], 0.05);

@@ -1,10 +1,10 @@
 cukiln_sources(hardware.cpp table.cpp
                api/contexts.cpp api/device.cpp api/graphs.cpp api/handles.cpp api/kernels.cpp
                api/memory.cpp api/modules.cpp api/streams.cpp api/transfers.cpp
-               queue/context.cpp queue/task.cpp queue/workers.cpp
+               schedule/context.cpp schedule/task.cpp schedule/workers.cpp
                memory/address_space.cpp memory/texture.cpp memory/transfer.cpp
                library/children.cpp library/device_runtime.cpp library/library.cpp library/print.cpp)
-cukiln_sources(link/linked.cpp link/module.cpp
+cukiln_sources(link/linked.cpp module/module.cpp
                decode/addresses.cpp decode/allocate_rows.cpp decode/assemble.cpp decode/code.cpp
                decode/convention.cpp decode/decoder.cpp decode/graph.cpp decode/kernel_decoder.cpp
                decode/order_blocks.cpp decode/remove_unused.cpp

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cpu/queue/workers.hpp"
+#include "cpu/schedule/workers.hpp"
 
 namespace cukiln::cpu {
 
@@ -12,12 +12,12 @@ namespace cukiln::cpu {
 unsigned multiprocessor_count() { return std::max(16U, worker_count()); }
 
 unsigned blocks_per_multiprocessor(std::uint64_t threads, std::size_t shared_bytes) {
-  if (threads == 0 || threads > max_block_threads || shared_bytes > max_shared_bytes) return 0;
-  const std::size_t by_threads = max_multiprocessor_threads / round_up(threads, warp_size);
+  if (threads == 0 || threads > max_block_threads || shared_bytes > profile.max_shared_bytes) return 0;
+  const std::size_t by_threads = profile.max_multiprocessor_threads / round_up(threads, warp_size);
   const std::size_t by_memory =
-      (max_shared_bytes + reserved_shared_bytes) / (shared_bytes + reserved_shared_bytes);
+      (profile.max_shared_bytes + profile.reserved_shared_bytes) / (shared_bytes + profile.reserved_shared_bytes);
   return static_cast<unsigned>(
-      std::min({by_threads, by_memory, std::size_t{max_multiprocessor_blocks}}));
+      std::min({by_threads, by_memory, std::size_t{profile.max_multiprocessor_blocks}}));
 }
 
 std::size_t total_memory() {
@@ -26,68 +26,69 @@ std::size_t total_memory() {
   return bytes;
 }
 
-std::optional<int> device_attribute(driver::DeviceAttribute attribute) {
-  // Kernels ask for these too, by cuda.h's numbers.
-  constexpr std::array<std::pair<unsigned, int>, 6> others{{
-      {8, default_shared_bytes},                       // MAX_SHARED_MEMORY_PER_BLOCK
-      {13, 1'000'000},                                 // CLOCK_RATE, in kHz
-      {81, max_shared_bytes + reserved_shared_bytes},  // MAX_SHARED_MEMORY_PER_MULTIPROCESSOR
-      {82, max_block_registers},                       // MAX_REGISTERS_PER_MULTIPROCESSOR
-      {106, max_multiprocessor_blocks},                // MAX_BLOCKS_PER_MULTIPROCESSOR
-      {111, reserved_shared_bytes},                    // RESERVED_SHARED_MEMORY_PER_BLOCK
-  }};
-  for (const auto& [number, value] : others) {
-    if (number == static_cast<unsigned>(attribute)) return value;
-  }
-
-  using enum driver::DeviceAttribute;
+std::optional<int> device_attribute(CUdevice_attribute attribute) {
+  constexpr unsigned last_attribute = 147;  // In CUDA 13.0.
   switch (attribute) {
-    case max_threads_per_block: return max_block_threads;
-    case max_block_x: return max_block_size[0];
-    case max_block_y: return max_block_size[1];
-    case max_block_z: return max_block_size[2];
-    case max_grid_x: return max_grid_size[0];
-    case max_grid_y: return max_grid_size[1];
-    case max_grid_z: return max_grid_size[2];
-    case constant_memory: return max_constant_bytes;
-    case warp_size: return cpu::warp_size;
-    case max_registers_per_block: return max_block_registers;
-    case multiprocessors: return multiprocessor_count();
-    case l2_cache_size: return 4 << 20;
-    case max_threads_per_multiprocessor: return max_multiprocessor_threads;
-    case capability_major: return compute_capability / 10;
-    case capability_minor: return compute_capability % 10;
-    case max_shared_per_block_optin: return max_shared_bytes;
-    case max_texture_width: return max_texture_columns;
-    case max_texture_height: return max_texture_rows;
-    case concurrent_managed_access:
-    case uses_host_page_tables:
-    case cooperative_launch:
-    case memory_pools: return 1;
-    case cluster_launch: return 0;
-    default: return std::nullopt;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return profile.capability / 10;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return profile.capability % 10;
+    case CU_DEVICE_ATTRIBUTE_WARP_SIZE: return warp_size;
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return max_block_threads;
+    case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X: return profile.max_block_size[0];
+    case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y: return profile.max_block_size[1];
+    case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z: return profile.max_block_size[2];
+    case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: return profile.max_grid_size[0];
+    case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y: return profile.max_grid_size[1];
+    case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z: return profile.max_grid_size[2];
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return multiprocessor_count();
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return profile.max_multiprocessor_threads;
+    case CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR: return profile.max_multiprocessor_blocks;
+    case CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK:
+    case CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR: return profile.max_block_registers;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: return profile.default_shared_bytes;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return profile.max_shared_bytes;
+    case CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK: return profile.reserved_shared_bytes;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: return profile.max_shared_bytes + profile.reserved_shared_bytes;
+    case CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY: return profile.max_constant_bytes;
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH: return profile.max_texture_columns;
+    case CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_HEIGHT: return profile.max_texture_rows;
+    case CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT: return profile.texture_alignment;
+    case CU_DEVICE_ATTRIBUTE_TEXTURE_PITCH_ALIGNMENT: return profile.texture_pitch_alignment;
+    case CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH: return profile.max_cluster_blocks > 1;
+    case CU_DEVICE_ATTRIBUTE_MAX_PITCH: return INT32_MAX;
+    case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return 4 << 20;
+    case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return 1'000'000;  // In kHz, as clock() counts.
+    case CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT:
+    case CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY:
+    case CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS:
+    case CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS:
+    case CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH:
+    case CU_DEVICE_ATTRIBUTE_GPU_OVERLAP:
+    case CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY:
+    case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES:
+    case CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING: return 1;
   }
+  return attribute - 1 < last_attribute ? std::optional(0) : std::nullopt;
 }
 
-const char* status_text(Status status) {
-  using enum Status;
+const char* status_text(CUresult status) {
   switch (status) {
-    case success: return "no error";
-    case invalid_value: return "invalid argument";
-    case out_of_memory: return "out of memory";
-    case invalid_device: return "there is no such device";
-    case invalid_context: return "no valid context is current";
-    case no_binary_for_gpu: return "the code has no PTX";
-    case unsupported_limit: return "the device has no such limit";
-    case invalid_ptx: return "the PTX is invalid, or needs what the device lacks";
-    case unsupported_ptx_version: return "the PTX is too new";
-    case invalid_handle: return "invalid handle";
-    case not_found: return "there is no symbol of that name";
-    case not_ready: return "the work is not finished";
-    case context_is_destroyed: return "the context has been destroyed";
-    case cooperative_launch_too_large: return "too many blocks for a cooperative launch";
-    case invalid_cluster_size: return "the device has no clusters";
-    default: return is_fault(status) ? "a kernel faulted" : "the call failed";
+    case CUDA_SUCCESS: return "no error";
+    case CUDA_ERROR_INVALID_VALUE: return "invalid argument";
+    case CUDA_ERROR_OUT_OF_MEMORY: return "out of memory";
+    case CUDA_ERROR_INVALID_DEVICE: return "there is no such device";
+    case CUDA_ERROR_INVALID_CONTEXT: return "no valid context is current";
+    case CUDA_ERROR_NO_BINARY_FOR_GPU: return "the code has no PTX";
+    case CUDA_ERROR_UNSUPPORTED_LIMIT: return "the device has no such limit";
+    case CUDA_ERROR_INVALID_PTX: return "the PTX is invalid, or needs what the device lacks";
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION: return "the PTX is too new";
+    case CUDA_ERROR_INVALID_HANDLE: return "invalid handle";
+    case CUDA_ERROR_NOT_FOUND: return "there is no symbol of that name";
+    case CUDA_ERROR_NOT_READY: return "the work is not finished";
+    case CUDA_ERROR_CONTEXT_IS_DESTROYED: return "the context has been destroyed";
+    case CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE: return "too many blocks for a cooperative launch";
+    case CUDA_ERROR_INVALID_CLUSTER_SIZE: return "the device has no clusters";
+    default: return driver::is_fault(status) ? "a kernel faulted" : "the call failed";
   }
 }
 

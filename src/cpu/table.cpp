@@ -1,20 +1,41 @@
 #include "cpu/table.hpp"
 
+#include <new>
+
 #include "cpu/api/entries.hpp"
 
 namespace cukiln::cpu {
+namespace {
+
+/// `body` as the table needs it: giving a status, and throwing nothing.
+template <auto body, class... Parameters>
+CUresult entry(Parameters... arguments) {
+  try {
+    if constexpr (std::is_void_v<decltype(body(arguments...))>) {
+      body(arguments...);
+      return CUDA_SUCCESS;
+    } else {
+      return body(arguments...);
+    }
+  } catch (const Refusal& refusal) {
+    return refusal.status;
+  } catch (const std::bad_alloc&) {
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  } catch (const std::exception&) {
+    return CUDA_ERROR_UNKNOWN;
+  }
+}
+
+}  // namespace
 
 const driver::Table& table() {
   static const driver::Table filled = [] {
     driver::Table entries;
-    add_device_entries(entries);
-    add_context_entries(entries);
-    add_memory_entries(entries);
-    add_transfer_entries(entries);
-    add_stream_entries(entries);
-    add_module_entries(entries);
-    add_kernel_entries(entries);
-    add_graph_entries(entries);
+    const auto has_body = [](auto* body) { return body != nullptr; };
+#define CU_FUNCTION(need, name, ...) \
+  if (has_body(name)) entries.name = entry<name>;
+#include "driver/api.def"
+    entries.extension = {entry<set_checks>, fault_report, kernel_refusal};
     return entries;
   }();
   return filled;

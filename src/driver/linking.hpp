@@ -5,36 +5,36 @@
 #include <string_view>
 #include <vector>
 
-#include "driver/table.hpp"
+#include "driver/checked.hpp"
 
 namespace cukiln::driver {
 
 /// JIT options as the driver takes them: keys beside values.
 struct JitOptions {
-  std::vector<JitOption> keys;
+  std::vector<CUjit_option> keys;
   std::vector<void*> values;
 
-  void add(JitOption key, std::uintptr_t value) {
+  void add(CUjit_option key, std::uintptr_t value) {
     keys.push_back(key);
     values.push_back(reinterpret_cast<void*>(value));
   }
   unsigned size() const { return static_cast<unsigned>(keys.size()); }
 };
 
-/// One use of the table's linker, in the current context.
+/// One use of the driver's linker, in the current context. `api` must outlive it.
 class Linking {
  public:
-  Linking(const Table& table, JitOptions options);
+  Linking(const Checked& api, JitOptions options);
   Linking(const Linking&) = delete;
   Linking& operator=(const Linking&) = delete;
   ~Linking();
 
   /// PTX must be followed by a NUL, as the text of a std::string is.
-  Status add(JitInput kind, std::string_view bytes, const std::string& name,
+  CUresult add(CUjitInputType kind, std::string_view bytes, const std::string& name,
              JitOptions options = {});
 
   /// `result` is valid as long as this object.
-  Status complete(std::string_view& result);
+  CUresult complete(std::string_view& result);
 
   std::string info_log() const { return info_log_.data(); }
   std::string error_log() const { return error_log_.data(); }
@@ -44,7 +44,7 @@ class Linking {
   JitOptions options_;  // The driver writes to these until the link is destroyed.
   std::vector<char> info_log_;
   std::vector<char> error_log_;
-  Link link_ = nullptr;
+  CUlinkState link_ = nullptr;
 };
 
 }  // namespace cukiln::driver

@@ -13,18 +13,23 @@ namespace {
 constexpr const char* library_name = "libcuda.so.1";
 constexpr int oldest_driver = 12000;
 
-/// Returns the first symbol that is missing, or null.
+/// Returns the first required symbol that is missing, or null.
 const char* fill(Table& table, const SharedLibrary& library) {
   const char* missing = nullptr;
-#define CUKILN_FIND_ENTRY(name, symbol, ...) \
-  if (!library.find(table.name, #symbol) && missing == nullptr) missing = #symbol;
-  CUKILN_DRIVER_FUNCTIONS(CUKILN_FIND_ENTRY)
-#undef CUKILN_FIND_ENTRY
+  const auto find = [&]<class Function>(Function*& entry, const char* symbol, std::string_view need) {
+    if (Function* found = nullptr; library.find(found, symbol)) {
+      entry = found;
+    } else if (need == "required" && missing == nullptr) {
+      missing = symbol;
+    }
+  };
+#define CU_FUNCTION(need, name, suffix, ...) find(table.name, #name #suffix, #need);
+#include "driver/api.def"
   return missing;
 }
 
-std::string cure_for_start(Status status) {
-  if (status == Status::system_driver_mismatch) {
+std::string cure_for_start(CUresult status) {
+  if (status == CUDA_ERROR_SYSTEM_DRIVER_MISMATCH) {
     return "The driver's library and its kernel module differ, as after an update: reboot.";
   }
   return "Check that nvidia-smi works, or set CUKILN_DEVICE=cpu.";
@@ -51,8 +56,8 @@ System load_system(const std::string& name) {
   Table& table = result.table;
   const char* missing = fill(table, library);
   int version = 0;
-  if (table.get_version != nullptr) result.status = table.get_version(&version);
-  if (result.status == Status::stub_library) {
+  result.status = table.cuDriverGetVersion(&version);
+  if (result.status == CUDA_ERROR_STUB_LIBRARY) {
     return unusable(true, formatted("{} is the toolkit's stub, not the driver: take its folder out "
                                     "of LD_LIBRARY_PATH",
                                     library.path()));
@@ -65,9 +70,9 @@ System load_system(const std::string& name) {
   if (missing != nullptr) return unusable(true, formatted("{} lacks {}", library.path(), missing));
   result.info.version = version_name(version);
 
-  result.status = table.init(0);
-  if (result.status == Status::success) result.status = table.device_count(&result.gpu_count);
-  if (result.status != Status::success && result.status != Status::no_device) {
+  result.status = table.cuInit(0);
+  if (result.status == CUDA_SUCCESS) result.status = table.cuDeviceGetCount(&result.gpu_count);
+  if (result.status != CUDA_SUCCESS && result.status != CUDA_ERROR_NO_DEVICE) {
     return unusable(true, formatted("the NVIDIA driver does not start: {}. {}",
                                     describe(table, result.status), cure_for_start(result.status)));
   }
@@ -94,7 +99,7 @@ const System& system() {
 int installed_version() {
   static const int version = [] {
     const SharedLibrary library(library_name);
-    decltype(Table::get_version) get_version = nullptr;
+    decltype(Table::cuDriverGetVersion) get_version = nullptr;
     int result = 0;
     if (library && library.find(get_version, "cuDriverGetVersion")) get_version(&result);
     return result;
@@ -110,7 +115,7 @@ void throw_forked() {
   throw DeviceError(
       "the device was opened before fork(), and a child process cannot use it: fork before the "
       "first use of a device, or start the child with exec",
-      {.status = static_cast<int>(Status::not_initialized)});
+      {.status = static_cast<int>(CUDA_ERROR_NOT_INITIALIZED)});
 }
 
 }  // namespace driver

@@ -13,7 +13,7 @@ namespace cukiln::driver {
 struct System {
   DriverInfo info;
   Table table;  ///< Whole, unless `info.problem` says otherwise.
-  Status status = Status::success;
+  CUresult status = CUDA_SUCCESS;
   int gpu_count = 0;
   ForkWitness witness;
 

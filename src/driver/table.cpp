@@ -1,24 +1,30 @@
 #include "driver/table.hpp"
 
-#include <cukiln/error.hpp>
-
 #include "support/format.hpp"
+#include "support/log.hpp"
 
 namespace cukiln::driver {
+namespace {
 
-std::string describe(const Table& table, Status status) {
-  const char* name = nullptr;
-  const char* text = nullptr;
-  if (table.get_error_name(status, &name) != Status::success) name = status_name(status);
-  if (name == nullptr) return formatted("driver status {}", static_cast<unsigned>(status));
-  if (table.get_error_string(status, &text) != Status::success || text == nullptr) return name;
-  return formatted("{} ({})", text, name);
+CUresult not_supported(const char* name) {
+  log_message(LogLevel::warning, formatted("the driver does not have {}", name));
+  return CUDA_ERROR_NOT_SUPPORTED;
 }
 
-void require(const Table& table, Status status, const char* action) {
-  if (status == Status::success) return;
-  throw DeviceError(formatted("cannot {}: {}", action, describe(table, status)),
-                    {.status = static_cast<int>(status)});
+}  // namespace
+
+Table::Table() {
+#define CU_FUNCTION(need, name, ...) name = [](auto...) { return not_supported(#name); };
+#include "driver/api.def"
+}
+
+std::string describe(const Table& table, CUresult status) {
+  const char* name = nullptr;
+  const char* text = nullptr;
+  if (table.cuGetErrorName(status, &name) != CUDA_SUCCESS) name = status_name(status);
+  if (name == nullptr) return formatted("driver status {}", static_cast<unsigned>(status));
+  if (table.cuGetErrorString(status, &text) != CUDA_SUCCESS || text == nullptr) return name;
+  return formatted("{} ({})", text, name);
 }
 
 }  // namespace cukiln::driver

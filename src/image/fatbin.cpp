@@ -114,6 +114,11 @@ std::string Piece::target_name() const {
   return kind == InputKind::cubin ? architecture.machine_name() : architecture.ptx_name();
 }
 
+std::string_view fatbin_at(const char* start) {
+  const auto header = Bytes({start, sizeof(FatbinHeader)}, {}).read<FatbinHeader>(0);
+  return {start, header.header_size + header.size};
+}
+
 std::vector<std::vector<Piece>> read_fatbins(Bytes bytes) {
   std::vector<std::vector<Piece>> fatbins;
   // The host's linker pads between fatbins with zeros.

@@ -28,6 +28,9 @@ struct Piece {
   std::string target_name() const;
 };
 
+/// The fatbin that begins at `start`, as long as its header says.
+std::string_view fatbin_at(const char* start);
+
 /// The pieces of each fatbin in `bytes`, which holds one or more end to end.
 std::vector<std::vector<Piece>> read_fatbins(Bytes bytes);
 

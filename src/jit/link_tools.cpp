@@ -99,15 +99,16 @@ bool cuda_12_knows(image::Architecture architecture) {
   }
 }
 
-std::optional<driver::Device> find_gpu(int capability) {
+std::optional<CUdevice> find_gpu(int capability) {
   const driver::System& system = driver::system();
   if (!system.info.problem.empty() || system.witness.has_forked()) return std::nullopt;
+  const driver::Checked api(system.table);
   for (int i = 0; i < system.gpu_count; ++i) {
-    driver::Device device = 0;
+    CUdevice device = 0;
     int major = 0, minor = 0;
-    system.table.device_get(&device, i);
-    system.table.device_attribute(&major, driver::DeviceAttribute::capability_major, device);
-    system.table.device_attribute(&minor, driver::DeviceAttribute::capability_minor, device);
+    api.cuDeviceGet(&device, i);
+    api.cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+    api.cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
     if (major * 10 + minor == capability) return device;
   }
   return std::nullopt;
@@ -116,36 +117,35 @@ std::optional<driver::Device> find_gpu(int capability) {
 /// The driver links only within a context: the caller's, else a primary one for the while.
 class LinkContext {
  public:
-  LinkContext(const driver::Table& table, int capability) : table_(table) {
-    driver::Context context = nullptr;
-    table.context_current(&context);
+  LinkContext(const driver::Checked& api, int capability) : table_(api.table) {
+    CUcontext context = nullptr;
+    api.cuCtxGetCurrent(&context);
     if (context != nullptr) return;
-    const driver::Device device = find_gpu(capability).value_or(0);
-    require(table, table.primary_retain(&context, device), "open the GPU for linking");
+    const CUdevice device = find_gpu(capability).value_or(0);
+    api.cuDevicePrimaryCtxRetain(&context, device);
     device_ = device;
-    table.context_push(context);
+    table_.cuCtxPushCurrent(context);
   }
   LinkContext(const LinkContext&) = delete;
   LinkContext& operator=(const LinkContext&) = delete;
   ~LinkContext() {
     if (!device_) return;
-    driver::Context context = nullptr;
-    table_.context_pop(&context);
-    table_.primary_release(*device_);
+    CUcontext context = nullptr;
+    table_.cuCtxPopCurrent(&context);
+    table_.cuDevicePrimaryCtxRelease(*device_);
   }
 
  private:
   const driver::Table& table_;
-  std::optional<driver::Device> device_;
+  std::optional<CUdevice> device_;
 };
 
 driver::JitOptions driver_options(const Assembly& assembly) {
-  using enum driver::JitOption;
   driver::JitOptions options;
-  if (assembly.optimization) options.add(optimization_level, *assembly.optimization);
-  if (assembly.max_registers) options.add(max_registers, *assembly.max_registers);
-  if (assembly.debug) options.add(debug_info, 1);
-  if (assembly.line_info && !assembly.debug) options.add(line_info, 1);
+  if (assembly.optimization) options.add(CU_JIT_OPTIMIZATION_LEVEL, *assembly.optimization);
+  if (assembly.max_registers) options.add(CU_JIT_MAX_REGISTERS, *assembly.max_registers);
+  if (assembly.debug) options.add(CU_JIT_GENERATE_DEBUG_INFO, 1);
+  if (assembly.line_info && !assembly.debug) options.add(CU_JIT_GENERATE_LINE_INFO, 1);
   return options;
 }
 
@@ -217,41 +217,39 @@ Linked link_with_nvjitlink(const LinkRequest& request) {
 }
 
 Linked link_with_driver(const LinkRequest& request) {
-  using driver::JitInput;
-  using driver::Status;
-  const driver::Table& table = driver::system().usable_table();
+  const driver::Checked api(driver::system().usable_table());
   if (!request.assembly.ptxas_flags.empty()) {
     throw ArgumentError(formatted("the driver's linker cannot pass {} to ptxas; nvJitLink can",
                                   joined(request.assembly.ptxas_flags, " ")));
   }
-  const LinkContext context(table, request.architecture.capability);
+  const LinkContext context(api, request.architecture.capability);
   driver::JitOptions options = driver_options(request.assembly);
   const char variant = request.architecture.variant;
-  options.add(driver::JitOption::target,
+  options.add(CU_JIT_TARGET,
               request.architecture.capability + (variant == 'a'   ? 0x10000
                                                  : variant == 'f' ? 0x20000
                                                                   : 0));
-  if (request.assembly.verbose) options.add(driver::JitOption::verbose, 1);
-  driver::Linking linking(table, options);
+  if (request.assembly.verbose) options.add(CU_JIT_LOG_VERBOSE, 1);
+  driver::Linking linking(api, options);
 
   const std::string tool = "the driver for CUDA " + driver::system().info.version;
-  const auto check = [&](Status status, const std::string& name, std::string_view ptx) {
-    if (status == Status::success) return;
+  const auto check = [&](CUresult status, const std::string& name, std::string_view ptx) {
+    if (status == CUDA_SUCCESS) return;
     const std::string log = linking.error_log();
-    throw link_error(name, log.empty() ? describe(table, status) : log, ptx, tool,
+    throw link_error(name, log.empty() ? describe(api.table, status) : log, ptx, tool,
                      static_cast<int>(status));
   };
   for (const LinkInput& input : request.inputs) {
     const bool is_ptx = input.kind == InputKind::ptx;
-    const JitInput kind = is_ptx                           ? JitInput::ptx
-                          : input.kind == InputKind::cubin ? JitInput::cubin
-                                                           : JitInput::library;
+    const CUjitInputType kind = is_ptx                           ? CU_JIT_INPUT_PTX
+                          : input.kind == InputKind::cubin ? CU_JIT_INPUT_CUBIN
+                                                           : CU_JIT_INPUT_LIBRARY;
     const auto own_options = is_ptx ? driver_options(input.assembly) : driver::JitOptions();
     check(linking.add(kind, input.bytes, input.name, own_options), input.name,
           is_ptx ? input.bytes : "");
   }
   std::string_view cubin;
-  const Status status = linking.complete(cubin);
+  const CUresult status = linking.complete(cubin);
   const auto [name, ptx] = blamed_at_completion(request, linking.error_log());
   check(status, name, ptx);
   return {std::string(cubin), tool, linking.info_log() + '\n' + linking.error_log()};

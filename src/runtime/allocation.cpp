@@ -10,14 +10,14 @@ namespace cukiln {
 namespace runtime {
 namespace {
 
-driver::Address take_from_pool(Context& context, std::size_t bytes, const Queue* queue) {
+CUdeviceptr take_from_pool(Context& context, std::size_t bytes, const Queue* queue) {
   context.deferred_releases.poll();
-  driver::Address address = 0;
+  CUdeviceptr address = 0;
   const auto allocate = [&] { return context.pool.allocate(address, bytes, queue); };
-  const Status status = bytes > context.info.memory_bytes
-                            ? Status::out_of_memory
+  const CUresult status = bytes > context.info.memory_bytes
+                            ? CUDA_ERROR_OUT_OF_MEMORY
                             : allocate_or_reclaim(context, std::cref(allocate));
-  if (status == Status::out_of_memory) {
+  if (status == CUDA_ERROR_OUT_OF_MEMORY) {
     throw DeviceError(
         formatted("{} is out of memory: {} bytes were asked for, and {} of {} are free",
                   context.info.id, bytes, context.pool.free_bytes(), context.info.memory_bytes),
@@ -38,7 +38,7 @@ class DeviceAllocation final : public Allocation {
     context->quietly([&] { context->pool.release(address, usage.queues(context->streams)); });
   }
 
-  const driver::Address address;
+  const CUdeviceptr address;
 };
 
 /// Pinned or managed memory.
@@ -48,29 +48,29 @@ class HostAllocation final : public Allocation {
       : Allocation(owner), bytes_(bytes), is_managed_(is_managed) {
     owner.deferred_releases.make_room();
     void* pinned = nullptr;
-    const Status status = allocate_or_reclaim(owner, [&] {
-      if (is_managed) return owner.table.allocate_managed(&address, bytes, driver::attach_global);
-      return owner.table.host_allocate(&pinned, bytes, driver::host_portable | driver::host_mapped);
+    const CUresult status = allocate_or_reclaim(owner, [&] {
+      if (is_managed) return owner.table.cuMemAllocManaged(&address, bytes, CU_MEM_ATTACH_GLOBAL);
+      return owner.table.cuMemHostAlloc(&pinned, bytes, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
     });
-    if (status != Status::success) {
+    if (status != CUDA_SUCCESS) {
       owner.fail(status, formatted("allocate {} bytes of {} memory", bytes,
                                    is_managed ? "managed" : "pinned"));
     }
-    if (!is_managed) address = reinterpret_cast<driver::Address>(pinned);
+    if (!is_managed) address = reinterpret_cast<CUdeviceptr>(pinned);
   }
 
   ~HostAllocation() override {
     context->quietly([&] { host_memory().remove(address); });
     context->deferred_releases.when_idle(
         [&table = context->table, start = address, is_managed = is_managed_] {
-          return is_managed ? table.free(start) : table.host_free(reinterpret_cast<void*>(start));
+          return is_managed ? table.cuMemFree(start) : table.cuMemFreeHost(reinterpret_cast<void*>(start));
         },
         bytes_);
   }
 
   bool is_managed() const override { return is_managed_; }
 
-  driver::Address address = 0;
+  CUdeviceptr address = 0;
 
  private:
   std::size_t bytes_;
@@ -93,7 +93,7 @@ class BorrowedAllocation final : public Allocation {
 };
 
 detail::Memory zeroed(std::shared_ptr<HostAllocation> allocation, std::size_t bytes) {
-  const driver::Address address = allocation->address;
+  const CUdeviceptr address = allocation->address;
   std::memset(reinterpret_cast<void*>(address), 0, bytes);
   host_memory().add(address, bytes, allocation);
   return {std::move(allocation), address, bytes};
@@ -108,7 +108,7 @@ detail::Memory allocate_on_device(Context& context, std::size_t bytes, const Str
     queue = nullptr;  // A graph's memory is its own for good.
   const Context::Current current(context);
   auto allocation = make_allocation<DeviceAllocation>(context, bytes, queue);
-  const driver::Address address = allocation->address;
+  const CUdeviceptr address = allocation->address;
   return {std::move(allocation), address, bytes};
 }
 
@@ -116,13 +116,11 @@ detail::Memory allocate_on_host(Context& context, std::size_t bytes) {
   if (bytes == 0) return {};
   const Context::Current current(context);
   auto allocation = make_allocation<HostAllocation>(context, bytes, false);
-  driver::Address mapped = 0;
-  context.check(
-      context.table.host_device_address(&mapped, reinterpret_cast<void*>(allocation->address), 0),
-      "map host memory");
+  CUdeviceptr mapped = 0;
+  context.cuMemHostGetDevicePointer(&mapped, reinterpret_cast<void*>(allocation->address), 0);
   // So it is wherever addressing is unified, as on all 64-bit Linux that CUDA 12 supports.
   if (mapped != allocation->address) {
-    context.fail(Status::not_supported, "map host memory at its own address");
+    context.fail(CUDA_ERROR_NOT_SUPPORTED, "map host memory at its own address");
   }
   return zeroed(std::move(allocation), bytes);
 }
@@ -131,7 +129,7 @@ detail::Memory allocate_managed(Context& context, std::size_t bytes) {
   if (bytes == 0) return {};
   const Context::Current current(context);
   // Elsewhere, the host crashes if it touches managed memory while any kernel runs.
-  if (!context.has(driver::DeviceAttribute::concurrent_managed_access)) {
+  if (!context.has(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)) {
     throw DeviceError(
         formatted("{} cannot share managed memory with the running host: use "
                   "allocate_host",

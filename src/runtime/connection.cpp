@@ -6,88 +6,83 @@
 namespace cukiln::runtime {
 namespace {
 
-driver::Device device_of(const driver::Table& table, driver::Context context) {
-  require(table, table.context_push(context), "use the borrowed context");
-  driver::Device device = 0;
-  const Status status = table.context_device(&device);
-  table.context_pop(&context);
-  require(table, status, "use the borrowed context");
+CUdevice device_of(const driver::Checked& api, CUcontext context) {
+  api.check(api.table.cuCtxPushCurrent(context), "use the borrowed context");
+  CUdevice device = 0;
+  const CUresult status = api.table.cuCtxGetDevice(&device);
+  api.table.cuCtxPopCurrent(&context);
+  api.check(status, "use the borrowed context");
   return device;
 }
 
 }  // namespace
 
 Connection::Connection(const driver::Table& driver_table, int index, bool is_private)
-    : table(driver_table),
+    : Checked(driver_table),
       info(read_device_info(table, index)),
       ownership_(is_private ? Ownership::sole : Ownership::primary) {
-  const std::string action = "open " + info.id;
-  require(table, table.device_get(&device_, index), action.c_str());
-  if (!is_private) {
-    require(table, table.primary_retain(&native_, device_), action.c_str());
-    return;
-  }
-  require(table, table.context_create(&native_, 0, device_), action.c_str());
-  driver::Context popped = nullptr;
-  table.context_pop(&popped);  // Creating it made it current.
+  cuDeviceGet(&device_, index);
+  check(is_private ? table.cuCtxCreate(&native_, 0, device_)
+                   : table.cuDevicePrimaryCtxRetain(&native_, device_),
+        "open " + info.id);
+  CUcontext popped = nullptr;
+  if (is_private) table.cuCtxPopCurrent(&popped);  // Creating it made it current.
 }
 
-Connection::Connection(const driver::Table& driver_table, driver::Context borrowed)
-    : table(driver_table),
-      info(read_device_info(table, device_of(table, borrowed))),
-      device_(device_of(table, borrowed)),
+Connection::Connection(const driver::Table& driver_table, CUcontext borrowed)
+    : Checked(driver_table),
+      info(read_device_info(table, device_of(driver::Checked(table), borrowed))),
+      device_(device_of(driver::Checked(table), borrowed)),
       native_(borrowed),
       ownership_(Ownership::borrowed) {}
 
 Connection::~Connection() {
   if (witness_.has_forked()) return;
-  if (ownership_ == Ownership::sole) table.context_destroy(native_);
-  if (ownership_ == Ownership::primary) table.primary_release(device_);
+  if (ownership_ == Ownership::sole) table.cuCtxDestroy(native_);
+  if (ownership_ == Ownership::primary) table.cuDevicePrimaryCtxRelease(device_);
 }
 
 void Connection::retain_as_primary() {
   if (ownership_ != Ownership::borrowed) return;
-  driver::Context same = nullptr;
-  require(table, table.primary_retain(&same, device_), ("open " + info.id).c_str());
+  CUcontext same = nullptr;
+  cuDevicePrimaryCtxRetain(&same, device_);
   ownership_ = Ownership::primary;
 }
 
 Connection::Current::Current(const Connection& connection) {
   connection.check_process();
-  driver::Context current = nullptr;
-  connection.table.context_current(&current);
+  CUcontext current = nullptr;
+  connection.table.cuCtxGetCurrent(&current);
   if (current == connection.native_) return;
   // A destructor that gave up here would lose what it has to release, so there is a second try.
-  Status status = connection.table.context_push(connection.native_);
-  if (status != Status::success) status = connection.table.context_push(connection.native_);
-  require(connection.table, status, "use the device's context");
+  if (connection.table.cuCtxPushCurrent(connection.native_) != CUDA_SUCCESS) {
+    // Describing a fault makes the context current, so this must not lead there.
+    driver::Checked(connection.table).cuCtxPushCurrent(connection.native_);
+  }
   pushed_ = &connection.table;
 }
 
 Connection::Current::~Current() {
-  driver::Context popped = nullptr;
-  if (pushed_ != nullptr) pushed_->context_pop(&popped);
+  CUcontext popped = nullptr;
+  if (pushed_ != nullptr) pushed_->cuCtxPopCurrent(&popped);
 }
 
-void Connection::fail(Status status, std::string_view action) const {
+void Connection::throw_if_lost(CUresult status, std::string_view action) const {
   const std::lock_guard lock(mutex_);
   if (fault_) {
     throw FaultError(formatted("cannot {}: {} was lost to an earlier fault: {}", action, info.id,
                                fault_->what()),
                      fault_->details());
   }
-  if (!is_sticky(status)) {
-    throw DeviceError(formatted("cannot {}: {}", action, describe(table, status)),
-                      {.status = static_cast<int>(status)});
-  }
+  if (!driver::is_sticky(status)) return;
   fault_ = describe_fault(status);
   has_fault_.store(true, std::memory_order_release);
   throw FaultError(*fault_);
 }
 
-FaultError Connection::describe_fault(Status status) const {
+FaultError Connection::describe_fault(CUresult status) const {
   ErrorDetails details{.status = static_cast<int>(status)};
-  if (!is_fault(status)) {
+  if (!driver::is_fault(status)) {
     return FaultError(formatted("{} was lost: {}", info.id, describe(table, status)),
                       std::move(details));
   }
@@ -104,7 +99,7 @@ FaultError Connection::describe_fault(Status status) const {
   if (last != 0 && kernel_count_ - last < recent_kernels_.size()) {
     message += ". The last one launched was " + recent_kernels_[last % recent_kernels_.size()];
   }
-  if (status != Status::assertion) {
+  if (status != CUDA_ERROR_ASSERT) {
     message += ". The CPU device (CUKILN_DEVICE=cpu) names the thread and the source line";
   }
   return FaultError(message, std::move(details));
@@ -115,8 +110,8 @@ void Connection::report_quietly() noexcept {
     throw;
   } catch (const Error& error) {
     // At exit, the driver may shut down before the user's statics do.
-    const auto status = static_cast<Status>(error.details().status);
-    if (status != Status::deinitialized && status != Status::context_is_destroyed) {
+    const auto status = static_cast<CUresult>(error.details().status);
+    if (status != CUDA_ERROR_DEINITIALIZED && status != CUDA_ERROR_CONTEXT_IS_DESTROYED) {
       log_message(LogLevel::warning, error.what());
     }
   } catch (...) {

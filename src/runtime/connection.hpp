@@ -9,41 +9,39 @@
 #include <optional>
 #include <string>
 
+#include "driver/checked.hpp"
 #include "driver/system.hpp"
-#include "driver/table.hpp"
 #include "support/process.hpp"
 
 namespace cukiln::runtime {
 
-using driver::Status;
 
 /// Reads what a device is. It needs no context.
 DeviceInfo read_device_info(const driver::Table& table, int index);
 
-/// A driver context, and the calls into it: it makes the context current, turns statuses into
-/// exceptions, and remembers the fault that poisoned it.
-class Connection {
+/// A driver context, and the checked calls into it. It makes the context current, and remembers the
+/// fault that poisoned it.
+class Connection : public driver::Checked {
  public:
   Connection(const driver::Table& driver_table, int index, bool is_private);
-  Connection(const driver::Table& driver_table, driver::Context borrowed);
+  Connection(const driver::Table& driver_table, CUcontext borrowed);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
-  ~Connection();
+  ~Connection() override;
 
-  const driver::Table table;
   const DeviceInfo info;
 
-  driver::Device device() const { return device_; }
-  driver::Context native() const { return native_; }
+  CUdevice device() const { return device_; }
+  CUcontext native() const { return native_; }
   /// Zero if the driver does not know it.
-  int attribute(driver::DeviceAttribute which) const {
+  int attribute(CUdevice_attribute which) const {
     int value = 0;
-    table.device_attribute(&value, which, device_);
+    table.cuDeviceGetAttribute(&value, which, device_);
     return value;
   }
-  bool has(driver::DeviceAttribute which) const { return attribute(which) != 0; }
+  bool has(CUdevice_attribute which) const { return attribute(which) != 0; }
   /// Whether one driver serves both.
-  bool shares_driver(const Connection& other) const { return table.init == other.table.init; }
+  bool shares_driver(const Connection& other) const { return table.cuInit == other.table.cuInit; }
 
   /// For the primary context. If it was borrowed, it no longer needs its lender to keep it. Only
   /// one thread at a time may call this.
@@ -64,19 +62,6 @@ class Connection {
   void check_process() const {
     if (witness_.has_forked()) [[unlikely]]
       driver::throw_forked();
-  }
-
-  /// Throws unless `status` is success. `action` completes "cannot …".
-  void check(Status status, std::string_view action) const {
-    if (status != Status::success) [[unlikely]]
-      fail(status, action);
-  }
-  [[noreturn]] void fail(Status status, std::string_view action) const;
-
-  /// Whether a polled operation is done.
-  bool is_ready(Status status, std::string_view action) const {
-    if (status != Status::not_ready) check(status, action);
-    return status == Status::success;
   }
 
   /// Runs `work` with the context current, for a destructor. What it throws goes to the log hook,
@@ -101,12 +86,13 @@ class Connection {
   void note_launch(unsigned kernel) { last_kernel_.store(kernel, std::memory_order_relaxed); }
 
  private:
-  FaultError describe_fault(Status status) const;
+  void throw_if_lost(CUresult status, std::string_view action) const override;
+  FaultError describe_fault(CUresult status) const;
   static void report_quietly() noexcept;
 
   ForkWitness witness_;
-  driver::Device device_ = 0;
-  driver::Context native_ = nullptr;
+  CUdevice device_ = 0;
+  CUcontext native_ = nullptr;
   enum class Ownership { primary, sole, borrowed } ownership_;
 
   mutable std::mutex mutex_;

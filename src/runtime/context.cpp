@@ -14,7 +14,7 @@ Context::Context(const driver::Table& driver_table, int index, const DeviceOptio
   check(table.extension.set_checks(checks), "turn the checks on");
 }
 
-Context::Context(const driver::Table& driver_table, driver::Context borrowed)
+Context::Context(const driver::Table& driver_table, CUcontext borrowed)
     : Connection(driver_table, borrowed) {}
 
 // Waiting brings out what the last kernels printed, and a fault that nothing else has seen.
@@ -36,7 +36,7 @@ StreamLease::~StreamLease() {
 
 Device open_device(const driver::Table& table, int index, const DeviceOptions& options) {
   if ((options.check_races || options.check_uninitialized) &&
-      table.extension.set_checks == nullptr) {
+      !table.is_cpu()) {
     throw ArgumentError(
         "only the CPU device checks for races and uninitialised reads; on a GPU, "
         "use compute-sanitizer");

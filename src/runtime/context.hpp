@@ -19,8 +19,8 @@ namespace cukiln::runtime {
 class Context : public Connection, public std::enable_shared_from_this<Context> {
  public:
   Context(const driver::Table& driver_table, int index, const DeviceOptions& options);
-  Context(const driver::Table& driver_table, driver::Context borrowed);
-  ~Context();
+  Context(const driver::Table& driver_table, CUcontext borrowed);
+  ~Context() override;
 
   /// The queue of `stream`, or the default one. Throws ArgumentError if it is another device's.
   const Queue& queue_for(const Stream& stream) const;
@@ -40,9 +40,9 @@ class Context : public Connection, public std::enable_shared_from_this<Context> 
   Streams streams{*this};
   /// Without the non-blocking flag, it keeps order with CUDA's own default stream.
   const SharedQueue default_queue = streams.create(0);
-  const Queue copy_queue{*this, driver::stream_non_blocking, 0};  ///< For operations without one.
+  const Queue copy_queue{*this, CU_STREAM_NON_BLOCKING, 0};  ///< For operations without one.
   /// For reading Progress. Making a stream later might have to wait for a running kernel.
-  const Queue poll_queue{*this, driver::stream_non_blocking, 0};
+  const Queue poll_queue{*this, CU_STREAM_NON_BLOCKING, 0};
   Pool pool{*this, streams};
   DeferredReleases deferred_releases{*this, streams};
   Staging staging{*this};
@@ -81,7 +81,7 @@ Event record_event(Context& context, const Queue& queue);
 Device open_device(const driver::Table& table, int index, const DeviceOptions& options);
 
 /// The Device that is open on `native`, else a new one that borrows it from `table`'s driver.
-Device borrow_device(const driver::Table& table, driver::Context native);
+Device borrow_device(const driver::Table& table, CUcontext native);
 
 /// The contexts of all Devices but those of `open_device`.
 std::vector<std::shared_ptr<Context>> shared_contexts();

@@ -10,17 +10,24 @@
 namespace cukiln::runtime {
 namespace {
 
-driver::Address address_of(const void* host) { return reinterpret_cast<driver::Address>(host); }
+CUdeviceptr address_of(const void* host) { return reinterpret_cast<CUdeviceptr>(host); }
 
 /// A graph's node takes a pitch, which is limited.
 constexpr std::size_t longest_row = std::size_t{1} << 30;
 
-driver::RowCopy row_copy(driver::Address to, std::size_t to_pitch, driver::Address from,
+CUDA_MEMCPY3D row_copy(CUdeviceptr to, std::size_t to_pitch, CUdeviceptr from,
                          std::size_t from_pitch, const detail::Rows& rows) {
-  return {.from = {.address = from, .pitch = from_pitch * rows.each, .rows = rows.height},
-          .to = {.address = to, .pitch = to_pitch * rows.each, .rows = rows.height},
-          .row_bytes = rows.width * rows.each,
-          .rows = rows.height};
+  return {.srcMemoryType = CU_MEMORYTYPE_UNIFIED,  // The address tells what memory it is.
+          .srcDevice = from,
+          .srcPitch = from_pitch * rows.each,
+          .srcHeight = rows.height,
+          .dstMemoryType = CU_MEMORYTYPE_UNIFIED,
+          .dstDevice = to,
+          .dstPitch = to_pitch * rows.each,
+          .dstHeight = rows.height,
+          .WidthInBytes = rows.width * rows.each,
+          .Height = rows.height,
+          .Depth = 1};
 }
 
 /// Beyond this size, even an upload of ordinary memory waits for its stream.
@@ -32,7 +39,7 @@ bool may_change(const Allocation& host_buffer) {
   if (host_buffer.usage.is_everywhere() || owner.has_fault()) return true;
   const Context::Current current(owner);
   return std::ranges::any_of(host_buffer.usage.queues(owner.streams), [&](const SharedQueue& user) {
-    return user->observe(owner.table.stream_query) != Status::success;
+    return user->observe(owner.table.cuStreamQuery) != CUDA_SUCCESS;
   });
 }
 
@@ -51,10 +58,10 @@ bool Copier::is_others_pinned(const void* host) const {
   return !note_host_buffer(host) && is_pinned_or_managed(context_.table, host);
 }
 
-bool Copier::is_split(Status status, const char* host, std::size_t bytes) const {
-  if (status != Status::invalid_value || host_memory().find(address_of(host))) return false;
-  return memory_type(context_.table, host) == driver::memory_host ||
-         memory_type(context_.table, host + bytes - 1) == driver::memory_host;
+bool Copier::is_split(CUresult status, const char* host, std::size_t bytes) const {
+  if (status != CUDA_ERROR_INVALID_VALUE || host_memory().find(address_of(host))) return false;
+  return memory_type(context_.table, host) == CU_MEMORYTYPE_HOST ||
+         memory_type(context_.table, host + bytes - 1) == CU_MEMORYTYPE_HOST;
 }
 
 template <class Copy>
@@ -68,7 +75,7 @@ void Copier::upload(const void* from, std::size_t bytes, Copy copy) const {
       return context_.check(copy_snapshot(), "upload");
     }
   }
-  const Status status = copy(from);
+  const CUresult status = copy(from);
   const bool needs_snapshot = is_split(status, first, bytes);
   if (!needs_snapshot) context_.check(status, "upload");
   // Work that is ahead in the stream may be producing it, so it cannot be read early.
@@ -78,7 +85,7 @@ void Copier::upload(const void* from, std::size_t bytes, Copy copy) const {
 
 template <class Copy>
 void Copier::download(void* to, std::size_t bytes, Copy copy) const {
-  const Status status = copy(to);
+  const CUresult status = copy(to);
   if (is_split(status, static_cast<char*>(to), bytes)) {
     std::vector<char> whole(bytes);
     context_.check(copy(whole.data()), "download");
@@ -89,7 +96,7 @@ void Copier::download(void* to, std::size_t bytes, Copy copy) const {
   if (is_others_pinned(to)) queue_.wait();
 }
 
-driver::Address Copier::lasting_source(const void* from, std::size_t bytes) const {
+CUdeviceptr Copier::lasting_source(const void* from, std::size_t bytes) const {
   if (note_host_buffer(from)) return address_of(from);
   const detail::Memory copy = allocate_on_host(context_, bytes);
   std::memcpy(reinterpret_cast<void*>(copy.address), from, bytes);
@@ -97,7 +104,7 @@ driver::Address Copier::lasting_source(const void* from, std::size_t bytes) cons
   return copy.address;
 }
 
-driver::Address Copier::lasting_destination(void* to) const {
+CUdeviceptr Copier::lasting_destination(void* to) const {
   if (!note_host_buffer(to)) {
     throw ArgumentError(
         "a graph cannot keep ordinary host memory alive: download into a HostBuffer of its device");
@@ -105,50 +112,48 @@ driver::Address Copier::lasting_destination(void* to) const {
   return address_of(to);
 }
 
-Status Copier::copy_rows(driver::Address to, std::size_t to_pitch, driver::Address from,
+CUresult Copier::copy_rows(CUdeviceptr to, std::size_t to_pitch, CUdeviceptr from,
                          std::size_t from_pitch, const detail::Rows& rows) const {
-  const driver::RowCopy copy = row_copy(to, to_pitch, from, from_pitch, rows);
-  return context_.table.copy_rows(&copy, queue_.native());
+  const CUDA_MEMCPY3D copy = row_copy(to, to_pitch, from, from_pitch, rows);
+  return context_.table.cuMemcpy3DAsync(&copy, queue_.native());
 }
 
-void Copier::record_copy(driver::Address to, driver::Address from, std::size_t bytes) const {
+void Copier::record_copy(CUdeviceptr to, CUdeviceptr from, std::size_t bytes) const {
   for (std::size_t done = 0; done < bytes; done += longest_row) {
     const std::size_t size = std::min(longest_row, bytes - done);
     queue_.recording->add(row_copy(to + done, size, from + done, size, {size, 1, size, 1}));
   }
 }
 
-void Copier::to_device(driver::Address to, const void* from, std::size_t bytes) const {
+void Copier::to_device(CUdeviceptr to, const void* from, std::size_t bytes) const {
   if (queue_.recording) return record_copy(to, lasting_source(from, bytes), bytes);
   if (context_.staging.try_copy(Staging::Direction::to_device, to, const_cast<void*>(from), bytes,
                                 queue_))
     return;
   upload(from, bytes, [&](const void* source) {
-    return context_.table.copy_to_device(to, source, bytes, queue_.native());
+    return context_.table.cuMemcpyHtoDAsync(to, source, bytes, queue_.native());
   });
 }
 
-void Copier::to_host(void* to, driver::Address from, std::size_t bytes) const {
+void Copier::to_host(void* to, CUdeviceptr from, std::size_t bytes) const {
   if (queue_.recording) return record_copy(lasting_destination(to), from, bytes);
   if (context_.staging.try_copy(Staging::Direction::to_host, from, to, bytes, queue_)) return;
   download(to, bytes, [&](void* destination) {
-    return context_.table.copy_to_host(destination, from, bytes, queue_.native());
+    return context_.table.cuMemcpyDtoHAsync(destination, from, bytes, queue_.native());
   });
 }
 
-void Copier::on_device(driver::Address to, driver::Address from, std::size_t bytes) const {
+void Copier::on_device(CUdeviceptr to, CUdeviceptr from, std::size_t bytes) const {
   if (queue_.recording) return record_copy(to, from, bytes);
-  context_.check(context_.table.copy_on_device(to, from, bytes, queue_.native()), "copy");
+  context_.cuMemcpyDtoDAsync(to, from, bytes, queue_.native());
 }
 
 void Copier::between(const detail::Memory& to, const detail::Memory& from) const {
-  context_.check(
-      context_.table.copy_peer(to.address, to.allocation->context->native(), from.address,
-                               from.allocation->context->native(), to.bytes, queue_.native()),
-      "copy between devices");
+  context_.cuMemcpyPeerAsync(to.address, to.allocation->context->native(), from.address,
+                               from.allocation->context->native(), to.bytes, queue_.native());
 }
 
-void Copier::rows_to_device(driver::Address to, const void* from, const detail::Rows& rows) const {
+void Copier::rows_to_device(CUdeviceptr to, const void* from, const detail::Rows& rows) const {
   const std::size_t bytes = rows.width * rows.height * rows.each;
   if (rows.pitch == rows.width) return to_device(to, from, bytes);
   if (queue_.recording) {
@@ -160,7 +165,7 @@ void Copier::rows_to_device(driver::Address to, const void* from, const detail::
   });
 }
 
-void Copier::rows_to_host(void* to, driver::Address from, const detail::Rows& rows) const {
+void Copier::rows_to_host(void* to, CUdeviceptr from, const detail::Rows& rows) const {
   const std::size_t bytes = rows.width * rows.height * rows.each;
   if (rows.pitch == rows.width) return to_host(to, from, bytes);
   if (queue_.recording) {
@@ -172,16 +177,13 @@ void Copier::rows_to_host(void* to, driver::Address from, const detail::Rows& ro
   });
 }
 
-void Copier::fill(driver::Address to, unsigned value, unsigned size, std::size_t count) const {
+void Copier::fill(CUdeviceptr to, unsigned value, unsigned size, std::size_t count) const {
   if (queue_.recording) {
-    return queue_.recording->add(driver::FillNode{to, 0, value, size, count});
+    return queue_.recording->add(CUDA_MEMSET_NODE_PARAMS{to, 0, value, size, count, 1});
   }
-  const driver::Table& table = context_.table;
-  driver::Stream stream = queue_.native();
-  context_.check(size == 1   ? table.fill_8(to, static_cast<unsigned char>(value), count, stream)
-                 : size == 2 ? table.fill_16(to, static_cast<unsigned short>(value), count, stream)
-                             : table.fill_32(to, value, count, stream),
-                 "fill");
+  if (size == 1) context_.cuMemsetD8Async(to, value, count, queue_.native());
+  if (size == 2) context_.cuMemsetD16Async(to, value, count, queue_.native());
+  if (size == 4) context_.cuMemsetD32Async(to, value, count, queue_.native());
 }
 
 }  // namespace cukiln::runtime

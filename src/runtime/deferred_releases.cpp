@@ -28,13 +28,13 @@ void DeferredReleases::after_queued_work(std::shared_ptr<const void> owner) noex
     try {
       for (const SharedQueue& queue : streams_.all()) {
         if (queue->is_idle()) continue;
-        KeptOwner kept{std::make_unique<const Marker>(*queue), owner};
+        KeptOwner kept{std::make_unique<const NativeEvent>(*queue), owner};
         const std::lock_guard lock(mutex_);
         owners_[queue->id].push_back(std::move(kept));
         has_owners_ = true;
       }
     } catch (const DeviceError&) {
-      when_idle([kept = owner] { return Status::success; }, 0);
+      when_idle([kept = owner] { return CUDA_SUCCESS; }, 0);
       throw;
     }
     owner.reset();
@@ -42,7 +42,7 @@ void DeferredReleases::after_queued_work(std::shared_ptr<const void> owner) noex
   });
 }
 
-void DeferredReleases::when_idle(std::function<Status()> release, std::size_t bytes) noexcept {
+void DeferredReleases::when_idle(std::function<CUresult()> release, std::size_t bytes) noexcept {
   connection_.quietly([&] {
     std::unique_lock lock(mutex_);
     blocking_.push_back({std::move(release), std::max(bytes, smallest_release)});
@@ -94,7 +94,7 @@ void DeferredReleases::release_owners(Effort effort) {
   if (!may_sweep(effort, owners_.size(), owners_credit_)) return;
   for (auto entry = owners_.begin(); entry != owners_.end();) {
     std::deque<KeptOwner>& list = entry->second;
-    for (; !list.empty() && list.front().marker->is_reached(); list.pop_front()) {
+    for (; !list.empty() && list.front().event->is_reached(); list.pop_front()) {
       due.push_back(std::move(list.front()));
     }
     entry = list.empty() ? owners_.erase(entry) : std::next(entry);
@@ -119,10 +119,10 @@ bool DeferredReleases::release_if_idle(Effort effort) {
   bytes_at_last_wait_ = 0;
   lock.unlock();
 
-  Status first_failure = Status::success;
+  CUresult first_failure = CUDA_SUCCESS;
   for (const BlockingRelease& item : due) {
-    const Status status = item.release();
-    if (first_failure == Status::success) first_failure = status;
+    const CUresult status = item.release();
+    if (first_failure == CUDA_SUCCESS) first_failure = status;
   }
   connection_.check(first_failure, "release a module or pinned memory");
   return true;

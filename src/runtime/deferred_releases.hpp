@@ -27,7 +27,7 @@ class DeferredReleases {
   /// whole device, such as unloading a module or freeing pinned memory: made at once, one would
   /// block behind a long kernel, and for ever behind one that waits for the host. `bytes` is what
   /// it gives back, roughly.
-  void when_idle(std::function<Status()> release, std::size_t bytes) noexcept;
+  void when_idle(std::function<CUresult()> release, std::size_t bytes) noexcept;
 
   /// Lets go of owners whose work is done. It is cheap enough for any call but a launch.
   void poll() {
@@ -46,12 +46,12 @@ class DeferredReleases {
   enum class Effort { amortized, full };
 
   struct KeptOwner {
-    std::unique_ptr<const Marker> marker;
+    std::unique_ptr<const NativeEvent> event;
     std::shared_ptr<const void> owner;
   };
 
   struct BlockingRelease {
-    std::function<Status()> release;
+    std::function<CUresult()> release;
     std::size_t bytes;
   };
 

@@ -14,17 +14,17 @@ using runtime::Context;
 using runtime::state_of;
 
 struct LimitName {
-  driver::Limit native;
+  CUlimit native;
   const char* words;
 };
 
 LimitName name_of(Limit limit) {
   switch (limit) {
-    case Limit::stack_bytes: return {driver::Limit::stack_size, "the stack size"};
-    case Limit::heap_bytes: return {driver::Limit::heap_size, "the heap size"};
+    case Limit::stack_bytes: return {CU_LIMIT_STACK_SIZE, "the stack size"};
+    case Limit::heap_bytes: return {CU_LIMIT_MALLOC_HEAP_SIZE, "the heap size"};
     case Limit::printf_buffer_bytes:
-      return {driver::Limit::printf_buffer_size, "the printf buffer"};
-    case Limit::pending_launches: return {driver::Limit::pending_launches, "the pending launches"};
+      return {CU_LIMIT_PRINTF_FIFO_SIZE, "the printf buffer"};
+    case Limit::pending_launches: return {CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT, "the pending launches"};
   }
   throw ArgumentError(formatted("{} is not a Limit", static_cast<int>(limit)));
 }
@@ -61,7 +61,7 @@ std::size_t Device::limit(Limit which) const {
   const Context& context = state_of(*this);
   const Context::Current current(context);
   std::size_t value = 0;
-  context.check(context.table.context_limit(&value, name_of(which).native), "read a limit");
+  context.cuCtxGetLimit(&value, name_of(which).native);
   return value;
 }
 
@@ -69,9 +69,9 @@ void Device::set_limit(Limit which, Size value) const {
   const Context& context = state_of(*this);
   const Context::Current current(context);
   const auto [native, words] = name_of(which);
-  const driver::Status status = context.table.context_set_limit(native, value);
+  const CUresult status = context.table.cuCtxSetLimit(native, value);
   const std::string action = formatted("set {} to {}", words, std::size_t{value});
-  if (status == driver::Status::invalid_value) {
+  if (status == CUDA_ERROR_INVALID_VALUE) {
     throw ArgumentError(
         formatted("cannot {}: it is too large, or a kernel has used it already", action),
         {.status = static_cast<int>(status)});
@@ -129,7 +129,7 @@ Stream Device::default_stream() const {
 void Device::wait() const {
   Context& context = state_of(*this);
   const Context::Current current(context);
-  context.check(context.table.context_synchronize(), "wait for the device");
+  context.cuCtxSynchronize();
   context.streams.drop_finished();
   context.deferred_releases.collect();
 }

@@ -20,7 +20,7 @@ bool asks_for_checks(const DeviceOptions& options) {
 /// All Devices on one context are one, so that their buffers and streams mix.
 struct OpenContexts {
   std::mutex mutex;
-  std::map<driver::Context, std::weak_ptr<runtime::Context>> all;
+  std::map<CUcontext, std::weak_ptr<runtime::Context>> all;
 
   Device add(Device device) {
     std::erase_if(all, [](const auto& entry) { return entry.second.expired(); });
@@ -37,23 +37,21 @@ OpenContexts& open_contexts() {
 /// Keeps the primary context while it is looked for among those that are open.
 class RetainedPrimary {
  public:
-  RetainedPrimary(const driver::Table& table, int index) : table_(table) {
-    require(table, table.device_get(&device_, index), "find the device");
-    const Status status = table.primary_retain(&native, device_);
-    if (status == Status::success) return;
-    require(table, status, ("open " + runtime::read_device_info(table, index).id).c_str());
+  RetainedPrimary(const driver::Table& table, int index) : api_(table) {
+    api_.cuDeviceGet(&device_, index);
+    const CUresult status = table.cuDevicePrimaryCtxRetain(&native, device_);
+    if (status != CUDA_SUCCESS) api_.fail(status, "open " + runtime::read_device_info(table, index).id);
   }
   RetainedPrimary(const RetainedPrimary&) = delete;
   RetainedPrimary& operator=(const RetainedPrimary&) = delete;
-  ~RetainedPrimary() { table_.primary_release(device_); }
+  ~RetainedPrimary() { api_.table.cuDevicePrimaryCtxRelease(device_); }
 
-  driver::Context native = nullptr;
+  CUcontext native = nullptr;
 
  private:
-  using Status = driver::Status;
 
-  const driver::Table& table_;
-  driver::Device device_ = 0;
+  const driver::Checked api_;
+  CUdevice device_ = 0;
 };
 
 Device open_shared(const driver::Table& table, int index, const DeviceOptions& options) {
@@ -72,7 +70,7 @@ Device open_shared(const driver::Table& table, int index, const DeviceOptions& o
 
 const driver::Table& started_cpu_table() {
   const driver::Table& table = cpu::table();
-  require(table, table.init(0), "start the CPU device");
+  driver::Checked(table).cuInit(0);
   return table;
 }
 
@@ -118,7 +116,7 @@ Device Device::gpu(int index, const DeviceOptions& options) {
   if (index < 0 || index >= system.gpu_count) {
     throw DeviceError(formatted("there is no gpu:{}: the driver sees {}, counted from 0", index,
                                 counted(system.gpu_count, "GPU")),
-                      {.status = static_cast<int>(driver::Status::invalid_device)});
+                      {.status = static_cast<int>(CUDA_ERROR_INVALID_DEVICE)});
   }
   return open_shared(table, index, options);
 }
@@ -129,7 +127,7 @@ Device Device::cpu(const DeviceOptions& options) {
   return open_shared(started_cpu_table(), 0, options);
 }
 
-Device runtime::borrow_device(const driver::Table& table, driver::Context native) {
+Device runtime::borrow_device(const driver::Table& table, CUcontext native) {
   OpenContexts& open = open_contexts();
   const std::lock_guard lock(open.mutex);
   if (auto context = open.all[native].lock()) {

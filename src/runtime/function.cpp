@@ -9,7 +9,6 @@
 
 namespace cukiln::runtime {
 
-using driver::FunctionAttribute;
 
 namespace {
 
@@ -25,10 +24,10 @@ Function::Function(LoadedModule& owner, const Signature& declared)
       context(owner.context),
       signature(declared),
       native(owner.native_function(declared)),
-      resources{.registers = attribute(FunctionAttribute::registers),
-                .shared_bytes = Size(attribute(FunctionAttribute::shared_bytes)),
-                .local_bytes = Size(attribute(FunctionAttribute::local_bytes)),
-                .max_threads_per_block = attribute(FunctionAttribute::max_threads_per_block)},
+      resources{.registers = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS),
+                .shared_bytes = Size(attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)),
+                .local_bytes = Size(attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)),
+                .max_threads_per_block = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)},
       required_cluster(read_required_cluster()),
       grid_unit(std::max(declared.grid_cluster[0], 1U), std::max(declared.grid_cluster[1], 1U),
                 std::max(declared.grid_cluster[2], 1U)),
@@ -37,20 +36,20 @@ Function::Function(LoadedModule& owner, const Signature& declared)
                       : 0),
       accepted(declared.parameters.size()),
       number_(context.register_kernel(declared.name)),
-      allowed_shared_bytes_(attribute(FunctionAttribute::max_dynamic_shared_bytes)) {}
+      allowed_shared_bytes_(attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)) {}
 
-int Function::attribute(FunctionAttribute which) const {
+int Function::attribute(CUfunction_attribute which) const {
   const Context::Current current(context);
   int value = 0;
-  context.check(context.table.function_attribute(&value, which, native), "read a kernel's needs");
+  context.cuFuncGetAttribute(&value, which, native);
   return value;
 }
 
 Dim3 Function::read_required_cluster() const {
   if (!context.info.has_clusters) return {};
-  const auto read = [&](FunctionAttribute which) { return std::max(attribute(which), 1); };
-  return {read(FunctionAttribute::required_cluster_x), read(FunctionAttribute::required_cluster_y),
-          read(FunctionAttribute::required_cluster_z)};
+  const auto read = [&](CUfunction_attribute which) { return std::max(attribute(which), 1); };
+  return {read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH), read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT),
+          read(CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH)};
 }
 
 void Function::raise_shared_limit(std::size_t bytes) {
@@ -64,12 +63,11 @@ void Function::raise_shared_limit(std::size_t bytes) {
   // Other objects may stand for the same native function, and rely on its limit never falling.
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
-  const std::size_t allowed = attribute(FunctionAttribute::max_dynamic_shared_bytes);
+  const std::size_t allowed = attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   if (bytes > allowed) {
     const Context::Current current(context);
-    context.check(context.table.function_set_attribute(
-                      native, FunctionAttribute::max_dynamic_shared_bytes, static_cast<int>(bytes)),
-                  "raise a kernel's limit on shared memory");
+    context.cuFuncSetAttribute(
+                      native, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, static_cast<int>(bytes));
   }
   allowed_shared_bytes_.store(std::max(bytes, allowed), std::memory_order_release);
 }
@@ -79,9 +77,7 @@ std::size_t Function::resident_blocks(std::size_t threads, std::size_t shared_by
   allow_shared_bytes(shared_bytes);
   const Context::Current current(context);
   int blocks = 0;
-  context.check(
-      context.table.occupancy_blocks(&blocks, native, static_cast<int>(threads), shared_bytes),
-      "compute a kernel's occupancy");
+  context.cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, native, static_cast<int>(threads), shared_bytes);
   return static_cast<std::size_t>(blocks) * context.info.multiprocessors;
 }
 
@@ -111,22 +107,22 @@ void Function::start(const LaunchConfig& config, const Queue& queue, void** para
   const auto call = [&] {
     if (config.cluster || config.cooperative) return start_extended(config, queue, parameters);
     const Dim3 &grid = config.grid, &block = config.block;
-    return context.table.launch(native, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+    return context.table.cuLaunchKernel(native, grid.x, grid.y, grid.z, block.x, block.y, block.z,
                                 config.shared_bytes, queue.native(), parameters, nullptr);
   };
   // The driver takes the context from a stream of ours, which spares making it current.
-  Status status = queue.is_borrowed ? Status::invalid_context : call();
-  if (status == Status::invalid_context || status == Status::invalid_handle) [[unlikely]] {
+  CUresult status = queue.is_borrowed ? CUDA_ERROR_INVALID_CONTEXT : call();
+  if (status == CUDA_ERROR_INVALID_CONTEXT || status == CUDA_ERROR_INVALID_HANDLE) [[unlikely]] {
     const Context::Current current(context);
     status = call();
   }
-  if (status != Status::success) [[unlikely]]
+  if (status != CUDA_SUCCESS) [[unlikely]]
     fail_launch(status);
   context.note_launch(number_);
 }
 
-void Function::fail_launch(Status status) const {
-  if (status != Status::invalid_cluster_size) context.fail(status, "launch " + signature.name);
+void Function::fail_launch(CUresult status) const {
+  if (status != CUDA_ERROR_INVALID_CLUSTER_SIZE) context.fail(status, "launch " + signature.name);
   throw ArgumentError(
       formatted("{}: {} cannot run clusters of this size", signature.name, context.info.name),
       {.status = static_cast<int>(status)});
@@ -134,27 +130,31 @@ void Function::fail_launch(Status status) const {
 
 unsigned Function::set_attributes(const LaunchConfig& config, Attributes& attributes) const {
   unsigned count = 0;
-  if (config.cooperative) attributes[count++] = {driver::LaunchAttributeId::cooperative, {1}};
+  const auto add = [&](CUlaunchAttributeID id) -> CUlaunchAttributeValue& {
+    attributes[count].id = id;
+    return attributes[count++].value;
+  };
+  if (config.cooperative) add(CU_LAUNCH_ATTRIBUTE_COOPERATIVE).cooperative = 1;
   if (config.cluster && context.info.has_clusters) {
     const auto [x, y, z] = narrowed(*config.cluster);
-    attributes[count++] = {driver::LaunchAttributeId::cluster, {x, y, z}};
+    add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {x, y, z};
     constexpr unsigned largest_portable = 8;
     if (x * y * z > largest_portable) {
       const Context::Current current(context);
-      context.table.function_set_attribute(native, FunctionAttribute::non_portable_cluster, 1);
+      context.table.cuFuncSetAttribute(native, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
     }
   }
   return count;
 }
 
-Status Function::start_extended(const LaunchConfig& config, const Queue& queue,
+CUresult Function::start_extended(const LaunchConfig& config, const Queue& queue,
                                 void** parameters) const {
   Attributes attributes{};
-  const driver::LaunchConfig native_config{
-      narrowed(config.grid), narrowed(config.block), static_cast<unsigned>(config.shared_bytes),
-      queue.native(),        attributes.data(),      set_attributes(config, attributes)};
+  const auto grid = narrowed(config.grid), block = narrowed(config.block);
+  const CUlaunchConfig native_config{grid[0], grid[1], grid[2], block[0], block[1], block[2],
+      static_cast<unsigned>(config.shared_bytes), queue.native(), attributes.data(), set_attributes(config, attributes)};
   const Context::Current current(context);
-  return context.table.launch_extended(&native_config, native, parameters, nullptr);
+  return context.table.cuLaunchKernelEx(&native_config, native, parameters, nullptr);
 }
 
 void Function::record(const LaunchConfig& config, Recording& recording, void** parameters) const {

@@ -17,7 +17,7 @@ class Function {
   LoadedModule& module;
   Context& context;
   const Signature& signature;
-  const driver::Function native;
+  const CUfunction native;
   const KernelResources resources;
   const Dim3 required_cluster;  ///< From `__cluster_dims__`; ones if there is none.
   const Dim3 grid_unit;  ///< The blocks that a grid counts as one: a cluster's, or else ones.
@@ -41,14 +41,14 @@ class Function {
   unsigned best_block_size(std::size_t shared_bytes);
 
  private:
-  int attribute(driver::FunctionAttribute which) const;
+  int attribute(CUfunction_attribute which) const;
   Dim3 read_required_cluster() const;
   void raise_shared_limit(std::size_t bytes);
-  using Attributes = std::array<driver::LaunchAttribute, 2>;
+  using Attributes = std::array<CUlaunchAttribute, 2>;
   unsigned set_attributes(const LaunchConfig& config, Attributes& attributes) const;
-  Status start_extended(const LaunchConfig& config, const Queue& queue, void** parameters) const;
+  CUresult start_extended(const LaunchConfig& config, const Queue& queue, void** parameters) const;
   void record(const LaunchConfig& config, Recording& recording, void** parameters) const;
-  [[noreturn]] void fail_launch(Status status) const;
+  [[noreturn]] void fail_launch(CUresult status) const;
 
   const unsigned number_;
   std::atomic<std::size_t> allowed_shared_bytes_;

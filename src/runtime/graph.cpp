@@ -11,12 +11,12 @@ namespace runtime {
 namespace {
 
 /// A launch in the driver's form, valid as long as the step.
-struct LaunchView : driver::LaunchNode {
+struct LaunchView : CUDA_KERNEL_NODE_PARAMS {
   explicit LaunchView(const LaunchStep& step)
-      : LaunchNode{step.function, step.grid, step.block, step.shared_bytes} {
+      : CUDA_KERNEL_NODE_PARAMS{step.function, step.grid[0], step.grid[1], step.grid[2], step.block[0], step.block[1], step.block[2], step.shared_bytes} {
     for (const std::string& argument : step.arguments)
       addresses.push_back(const_cast<char*>(argument.data()));
-    parameters = addresses.data();
+    kernelParams = addresses.data();
   }
 
   std::vector<void*> addresses;
@@ -32,72 +32,67 @@ bool can_become(const Step& step, const Step& other) {
 }  // namespace
 
 /// The driver's graph of some steps. Its calls need the context to be current.
-class Replay {
+class GraphExec {
  public:
-  Replay(const Connection& connection, const std::vector<Step>& steps) : Replay(connection) {
-    check(table_.graph_create(&graph_, 0));
+  GraphExec(const Connection& connection, const std::vector<Step>& steps) : GraphExec(connection) {
+    connection_.cuGraphCreate(&graph_, 0);
     for (const Step& step : steps) {
-      const driver::Node* before = nodes_.empty() ? nullptr : &nodes_.back();
+      const CUgraphNode* before = nodes_.empty() ? nullptr : &nodes_.back();
       nodes_.push_back(
           std::visit([&](const auto& kind) { return add(kind, before, before ? 1 : 0); }, step));
     }
-    check(table_.graph_instantiate(&native_, graph_, 0));
+    connection_.cuGraphInstantiateWithFlags(&native_, graph_, 0);
   }
-  Replay(const Replay&) = delete;
-  Replay& operator=(const Replay&) = delete;
-  ~Replay() {
-    connection_.quietly([&] {
-      const Status status = native_ == nullptr ? Status::success : table_.replay_destroy(native_);
-      if (graph_ != nullptr) connection_.check(table_.graph_destroy(graph_), "destroy a graph");
-      connection_.check(status, "destroy a graph");
-    });
+  GraphExec(const GraphExec&) = delete;
+  GraphExec& operator=(const GraphExec&) = delete;
+  ~GraphExec() {
+    if (native_ != nullptr) connection_.quietly([&] { connection_.cuGraphExecDestroy(native_); });
+    if (graph_ != nullptr) connection_.quietly([&] { connection_.cuGraphDestroy(graph_); });
   }
 
   bool try_set(std::size_t index, const LaunchStep& step) const {
     const LaunchView view(step);
-    return table_.replay_set_launch(native_, nodes_[index], &view) == Status::success;
+    return connection_.table.cuGraphExecKernelNodeSetParams(native_, nodes_[index], &view) == CUDA_SUCCESS;
   }
 
   void launch(const Queue& queue) const {
-    connection_.check(table_.replay_launch(native_, queue.native()), "launch a graph");
+    connection_.cuGraphLaunch(native_, queue.native());
   }
 
  private:
   // The other constructor delegates to this one, so that the destructor runs if it throws.
-  explicit Replay(const Connection& connection)
-      : connection_(connection), table_(connection.table) {}
+  explicit GraphExec(const Connection& connection)
+ : connection_(connection) {}
 
-  void check(Status status) const { connection_.check(status, "make a graph"); }
 
-  driver::Node add(const LaunchStep& step, const driver::Node* before, std::size_t count) const {
+  CUgraphNode add(const LaunchStep& step, const CUgraphNode* before, std::size_t count) const {
     const LaunchView view(step);
-    driver::Node node = nullptr;
-    check(table_.graph_add_launch(&node, graph_, before, count, &view));
-    for (const driver::LaunchAttribute& attribute : step.attributes) {
-      check(table_.graph_set_attribute(node, attribute.id, &attribute.value));
+    CUgraphNode node = nullptr;
+    connection_.cuGraphAddKernelNode(&node, graph_, before, count, &view);
+    for (const CUlaunchAttribute& attribute : step.attributes) {
+      connection_.cuGraphKernelNodeSetAttribute(node, attribute.id, &attribute.value);
     }
     return node;
   }
 
-  driver::Node add(const driver::RowCopy& copy, const driver::Node* before,
+  CUgraphNode add(const CUDA_MEMCPY3D& copy, const CUgraphNode* before,
                    std::size_t count) const {
-    driver::Node node = nullptr;
-    check(table_.graph_add_copy(&node, graph_, before, count, &copy, connection_.native()));
+    CUgraphNode node = nullptr;
+    connection_.cuGraphAddMemcpyNode(&node, graph_, before, count, &copy, connection_.native());
     return node;
   }
 
-  driver::Node add(const driver::FillNode& fill, const driver::Node* before,
+  CUgraphNode add(const CUDA_MEMSET_NODE_PARAMS& fill, const CUgraphNode* before,
                    std::size_t count) const {
-    driver::Node node = nullptr;
-    check(table_.graph_add_fill(&node, graph_, before, count, &fill, connection_.native()));
+    CUgraphNode node = nullptr;
+    connection_.cuGraphAddMemsetNode(&node, graph_, before, count, &fill, connection_.native());
     return node;
   }
 
   const Connection& connection_;
-  const driver::Table& table_;
-  driver::Graph graph_ = nullptr;
-  driver::Replay native_ = nullptr;
-  std::vector<driver::Node> nodes_;
+  CUgraph graph_ = nullptr;
+  CUgraphExec native_ = nullptr;
+  std::vector<CUgraphNode> nodes_;
 };
 
 class GraphState {
@@ -110,7 +105,7 @@ class GraphState {
     const std::lock_guard lock(mutex_);
     if (!try_in_place(plan.steps)) {
       mark_last_launch();
-      replay_ = std::make_unique<Replay>(*context_, plan.steps);
+      exec_ = std::make_unique<GraphExec>(*context_, plan.steps);
     }
     std::swap(plan_, plan);
   }
@@ -124,10 +119,10 @@ class GraphState {
       for (const Step& step : plan_.steps) queue.recording->add(step);
       return;
     }
-    if (!replay_) replay_ = std::make_unique<Replay>(*context_, plan_.steps);
+    if (!exec_) exec_ = std::make_unique<GraphExec>(*context_, plan_.steps);
     const ProfilerRange range("launch", "graph");
     if (earlier_launches_) queue.follow(*earlier_launches_);
-    replay_->launch(queue);
+    exec_->launch(queue);
     if (plan_.steps.empty()) return;
     earlier_launches_.reset();
     last_queue_ = queue.id;
@@ -152,7 +147,7 @@ class GraphState {
     return recording->end();
   }
 
-  /// The driver keeps the launches of one Replay in order, but not those of the next with them.
+  /// The driver keeps the launches of one GraphExec in order, but not those of the next with them.
   void mark_last_launch() {
     if (const SharedQueue queue = context_->streams.find(last_queue_)) {
       earlier_launches_.emplace(*queue);
@@ -161,11 +156,11 @@ class GraphState {
   }
 
   bool try_in_place(const std::vector<Step>& steps) {
-    if (!replay_ || !std::ranges::equal(plan_.steps, steps, can_become)) return false;
+    if (!exec_ || !std::ranges::equal(plan_.steps, steps, can_become)) return false;
     for (std::size_t i = 0; i < steps.size(); ++i) {
-      if (steps[i] == plan_.steps[i] || replay_->try_set(i, std::get<LaunchStep>(steps[i])))
+      if (steps[i] == plan_.steps[i] || exec_->try_set(i, std::get<LaunchStep>(steps[i])))
         continue;
-      replay_.reset();  // It is now part old, part new.
+      exec_.reset();  // It is now part old, part new.
       return false;
     }
     return true;
@@ -174,9 +169,9 @@ class GraphState {
   const std::shared_ptr<Context> context_;
   std::mutex mutex_;
   Plan plan_;
-  std::unique_ptr<Replay> replay_;
+  std::unique_ptr<GraphExec> exec_;
   std::uint64_t last_queue_ = 0;
-  std::optional<Marker> earlier_launches_;
+  std::optional<NativeEvent> earlier_launches_;
 };
 
 }  // namespace runtime

@@ -44,15 +44,15 @@ class HostMemory {
   std::map<std::uint64_t, Entry> by_start_;
 };
 
-/// `driver::memory_host` or the like, whoever allocated it; 0 if it is pageable. If the driver does
+/// CU_MEMORYTYPE_HOST or the like, whoever allocated it; 0 if it is pageable. If the driver does
 /// not answer, it counts as pinned, which is the safe side.
 inline unsigned memory_type(const driver::Table& table, const void* host) {
-  auto which = driver::PointerAttribute::memory_type;
+  auto which = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
   unsigned type = 0;
   void* value = &type;
-  const driver::Status status =
-      table.pointer_attributes(1, &which, &value, reinterpret_cast<driver::Address>(host));
-  return status == driver::Status::success ? type : driver::memory_unified;
+  const CUresult status =
+      table.cuPointerGetAttributes(1, &which, &value, reinterpret_cast<CUdeviceptr>(host));
+  return status == CUDA_SUCCESS ? type : CU_MEMORYTYPE_UNIFIED;
 }
 
 inline bool is_pinned_or_managed(const driver::Table& table, const void* host) {

@@ -36,7 +36,7 @@ void in_order(std::initializer_list<const Memory*> memories, const Stream& strea
     operation(Copier(context, *queue));
   } catch (...) {
     // No record is kept of this queue, so what it already has must not outlast the memory.
-    if (!stream) context.table.stream_synchronize(queue->native());
+    if (!stream) context.table.cuStreamSynchronize(queue->native());
     throw;
   }
   if (stream) return;
@@ -172,8 +172,7 @@ void Memory::prefetch(const Stream& stream) const {
   const runtime::Queue& queue = context.queue_for(stream);
   if (queue.recording) return;  // It is only a hint.
   const Context::Current current(context);
-  context.check(context.table.prefetch(address, bytes, context.device(), queue.native()),
-                "prefetch");
+  context.cuMemPrefetchAsync(address, bytes, context.device(), queue.native());
 }
 
 void* Memory::expose() const {

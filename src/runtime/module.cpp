@@ -33,10 +33,10 @@ detail::Memory Module::find_global(std::string_view name, std::size_t bytes, con
   const runtime::Context& context = module.context;
   const std::string symbol = image::find_variable(runtime::state_of(module.image), name);
   const runtime::Context::Current current(context);
-  driver::Address address = 0;
+  CUdeviceptr address = 0;
   std::size_t size = 0;
-  const auto status = context.table.module_global(&address, &size, module.native(), symbol.c_str());
-  if (status == driver::Status::not_found) {
+  const auto status = context.table.cuModuleGetGlobal(&address, &size, module.native(), symbol.c_str());
+  if (status == CUDA_ERROR_NOT_FOUND) {
     throw NameError(
         formatted("the linker removed the variable '{}', since no kernel uses it", name));
   }

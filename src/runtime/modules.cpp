@@ -39,11 +39,11 @@ bool is_finished_for(const image::Program& program, const Target& target) {
 }
 
 /// Whether a load failed for what the code is, as opposed to the state of the device.
-bool blames_code(Status status) {
-  return status == Status::invalid_image || status == Status::no_binary_for_gpu ||
-         status == Status::invalid_ptx || status == Status::unsupported_ptx_version ||
-         status == Status::not_found || status == Status::not_supported ||
-         status == Status::invalid_source;
+bool blames_code(CUresult status) {
+  return status == CUDA_ERROR_INVALID_IMAGE || status == CUDA_ERROR_NO_BINARY_FOR_GPU ||
+         status == CUDA_ERROR_INVALID_PTX || status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION ||
+         status == CUDA_ERROR_NOT_FOUND || status == CUDA_ERROR_NOT_SUPPORTED ||
+         status == CUDA_ERROR_INVALID_SOURCE;
 }
 
 /// NVIDIA's driver loads a module only between kernels, and while it waits for that, it holds up
@@ -81,23 +81,23 @@ LoadedModule::LoadedModule(Context& owner, Image built) : context(owner), image(
   }
 }
 
-LoadedModule::LoadedModule(Context& owner, driver::Function borrowed, const Signature& declared)
+LoadedModule::LoadedModule(Context& owner, CUfunction borrowed, const Signature& declared)
     : context(owner), image(image_of(declared, owner.target)), borrowed_function(borrowed) {}
 
 LoadedModule::~LoadedModule() {
   if (borrowed_function != nullptr) return;
   context.deferred_releases.when_idle(
-      [unload = context.table.module_unload, module = native_] { return unload(module); },
+      [unload = context.table.cuModuleUnload, module = native_] { return unload(module); },
       std::max(image.cubin().size(), smallest_module_bytes));
 }
 
 void LoadedModule::load_machine_code() {
   const std::string names = image::input_names(program_of(image));
   wait_for_running_kernels(context, names);
-  const Status status = allocate_or_reclaim(context, [&] {
-    return context.table.module_load(&native_, image.cubin().data(), 0, nullptr, nullptr);
+  const CUresult status = allocate_or_reclaim(context, [&] {
+    return context.table.cuModuleLoadDataEx(&native_, image.cubin().data(), 0, nullptr, nullptr);
   });
-  if (status == Status::success) return;
+  if (status == CUDA_SUCCESS) return;
   if (!blames_code(status)) context.fail(status, "load " + names);
 
   std::string message = formatted("cannot load {} on {}: {}", names, context.info.name,
@@ -114,34 +114,34 @@ void LoadedModule::load_machine_code() {
 
 void LoadedModule::link_and_load_ptx() {
   const image::Program& program = program_of(image);
-  driver::Linking linking(context.table, {});
-  const auto check = [&](Status status) {
-    if (status == Status::success) return;
+  driver::Linking linking(context, {});
+  const auto check = [&](CUresult status) {
+    if (status == CUDA_SUCCESS) return;
     if (!blames_code(status)) context.fail(status, "load " + image::input_names(program));
     const std::string log = linking.error_log();
     throw code_error(status, log.empty() ? describe(context.table, status) : log);
   };
   for (const image::SharedUnit& unit : program.units) {
-    check(linking.add(driver::JitInput::ptx, unit->ptx, unit->ptx_name()));
+    check(linking.add(CU_JIT_INPUT_PTX, unit->ptx, unit->ptx_name()));
   }
   std::string_view linked;
   check(linking.complete(linked));
-  check(context.table.module_load(&native_, linked.data(), 0, nullptr, nullptr));
+  check(context.table.cuModuleLoadDataEx(&native_, linked.data(), 0, nullptr, nullptr));
 }
 
-BuildError LoadedModule::code_error(Status status, const std::string& log) const {
+BuildError LoadedModule::code_error(CUresult status, const std::string& log) const {
   return image::with_users_places(
       BuildError(std::string(trimmed(log)), {.status = static_cast<int>(status), .log = log}),
       program_of(image).units);
 }
 
-driver::Function LoadedModule::native_function(const Signature& signature) const {
+CUfunction LoadedModule::native_function(const Signature& signature) const {
   if (borrowed_function != nullptr) return borrowed_function;
   const Context::Current current(context);
   const char* symbol = signature.symbol.c_str();
-  driver::Function function = nullptr;
-  const Status status = context.table.module_function(&function, native_, symbol);
-  if (status == Status::success) return function;
+  CUfunction function = nullptr;
+  const CUresult status = context.table.cuModuleGetFunction(&function, native_, symbol);
+  if (status == CUDA_SUCCESS) return function;
   const auto explain = context.table.extension.kernel_refusal;
   if (const char* log = explain && blames_code(status) ? explain(native_, symbol) : nullptr) {
     throw code_error(status, log);

@@ -22,31 +22,31 @@ class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
   /// `built` must be finished for the context's device.
   LoadedModule(Context& owner, Image built);
   /// Stands for the module of another's function.
-  LoadedModule(Context& owner, driver::Function borrowed, const Signature& declared);
+  LoadedModule(Context& owner, CUfunction borrowed, const Signature& declared);
   LoadedModule(const LoadedModule&) = delete;
   LoadedModule& operator=(const LoadedModule&) = delete;
   ~LoadedModule();
 
-  driver::Module native() const { return native_; }
+  CUmodule native() const { return native_; }
 
   /// Asking for a function also loads its code, so a launch never waits for lazy loading. Throws
   /// BuildError if the device cannot run that kernel.
-  driver::Function native_function(const Signature& signature) const;
+  CUfunction native_function(const Signature& signature) const;
 
   /// One of the image's kernels. It lives as long as the module.
   Function& function(const Signature& signature);
 
   Context& context;
   const Image image;
-  const driver::Function borrowed_function = nullptr;
+  const CUfunction borrowed_function = nullptr;
   Usage usage;
 
  private:
   void load_machine_code();
   void link_and_load_ptx();
-  BuildError code_error(driver::Status status, const std::string& log) const;
+  BuildError code_error(CUresult status, const std::string& log) const;
 
-  driver::Module native_ = nullptr;
+  CUmodule native_ = nullptr;
   std::mutex mutex_;
   std::map<const Signature*, std::unique_ptr<Function>> functions_;
 };

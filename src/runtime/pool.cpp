@@ -8,58 +8,57 @@ Pool::Pool(const Connection& connection, const Streams& streams)
     : connection_(connection),
       streams_(streams),
       ready_(*streams.always_idle),
-      reclaim_(connection, driver::stream_non_blocking, 0) {
-  const driver::Table& table = connection.table;
+      reclaim_(connection, CU_STREAM_NON_BLOCKING, 0) {
   const Connection::Current current(connection);
-  if (!connection.has(driver::DeviceAttribute::memory_pools)) return;
+  if (!connection.has(CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)) return;
 
-  const driver::PoolProperties properties{.device = connection.device()};
-  connection.check(table.pool_create(&native_, &properties), "create a memory pool");
+  const CUmemPoolProps properties{.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                  .location = {CU_MEM_LOCATION_TYPE_DEVICE, connection.device()}};
+  connection.cuMemPoolCreate(&native_, &properties);
   // Freed memory stays in the pool for the next buffer; the driver takes it back when another
   // allocator in the process runs short. No stream is made to wait for another to get memory.
   std::uint64_t keep_all = UINT64_MAX;
   int never = 0;
-  Status status =
-      table.pool_set_attribute(native_, driver::PoolAttribute::release_threshold, &keep_all);
-  if (status == Status::success) {
-    status =
-        table.pool_set_attribute(native_, driver::PoolAttribute::internal_dependencies, &never);
+  try {
+    connection.cuMemPoolSetAttribute(native_, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep_all);
+    connection.cuMemPoolSetAttribute(native_, CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES, &never);
+  } catch (const DeviceError&) {
+    connection.table.cuMemPoolDestroy(native_);
+    throw;
   }
-  if (status != Status::success) table.pool_destroy(native_);
-  connection.check(status, "set up a memory pool");
 }
 
 Pool::~Pool() {
   connection_.quietly([&] {
     if (native_ == nullptr) return;
-    connection_.table.stream_synchronize(ready_.native());
-    connection_.table.stream_synchronize(reclaim_.native());
-    connection_.check(connection_.table.pool_destroy(native_), "destroy a memory pool");
+    connection_.table.cuStreamSynchronize(ready_.native());
+    connection_.table.cuStreamSynchronize(reclaim_.native());
+    connection_.cuMemPoolDestroy(native_);
   });
 }
 
-Status Pool::allocate(driver::Address& address, std::size_t bytes, const Queue* queue) {
+CUresult Pool::allocate(CUdeviceptr& address, std::size_t bytes, const Queue* queue) {
   const driver::Table& table = connection_.table;
-  if (native_ == nullptr) return table.allocate(&address, bytes);
-  Status status =
-      table.allocate_async(&address, bytes, native_, (queue ? *queue : ready_).native());
-  if (status != Status::success || queue != nullptr) return status;
-  status = table.stream_synchronize(ready_.native());
-  if (status != Status::success) table.free_async(address, ready_.native());
+  if (native_ == nullptr) return table.cuMemAlloc(&address, bytes);
+  CUresult status =
+      table.cuMemAllocFromPoolAsync(&address, bytes, native_, (queue ? *queue : ready_).native());
+  if (status != CUDA_SUCCESS || queue != nullptr) return status;
+  status = table.cuStreamSynchronize(ready_.native());
+  if (status != CUDA_SUCCESS) table.cuMemFreeAsync(address, ready_.native());
   return status;
 }
 
-void Pool::release(driver::Address address, std::vector<SharedQueue> users) {
+void Pool::release(CUdeviceptr address, std::vector<SharedQueue> users) {
   const driver::Table& table = connection_.table;
   if (native_ == nullptr) {
     for (const SharedQueue& user : users) user->synchronize();
-    return connection_.check(table.free(address), "free memory");
+    return connection_.cuMemFree(address);
   }
   // All that is freed on `reclaim_` waits in one line, so it is kept for when there is no other
   // way.
   if (users.size() > 1) {
     std::erase_if(users, [&](const SharedQueue& user) {
-      return user->observe(table.stream_query) == Status::success;
+      return user->observe(table.cuStreamQuery) == CUDA_SUCCESS;
     });
   }
   const Queue* last = users.empty() ? &ready_ : users.size() == 1 ? users[0].get() : &reclaim_;
@@ -70,9 +69,7 @@ void Pool::release(driver::Address address, std::vector<SharedQueue> users) {
   } catch (const DeviceError&) {
     for (const SharedQueue& user : users) user->synchronize();
   }
-  connection_.check(
-      last->observe([&](driver::Stream stream) { return table.free_async(address, stream); }),
-      "free memory");
+  last->observe([&](CUstream stream) { connection_.cuMemFreeAsync(address, stream); });
 }
 
 bool Pool::is_settled() const {
@@ -84,13 +81,13 @@ void Pool::trim() {
   // The pool counts memory as unused only once the host has seen its stream get past the free.
   ready_.wait();
   if (reclaim_.is_idle()) reclaim_.wait();
-  connection_.check(connection_.table.pool_trim(native_, 0), "trim a memory pool");
+  connection_.cuMemPoolTrimTo(native_, 0);
 }
 
 std::size_t Pool::free_bytes() {
   trim();
   std::size_t free = 0, total = 0;
-  connection_.check(connection_.table.memory_info(&free, &total), "measure the free memory");
+  connection_.cuMemGetInfo(&free, &total);
   return free;
 }
 

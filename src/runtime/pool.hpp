@@ -14,10 +14,10 @@ class Pool {
   ~Pool();
 
   /// Memory that `queue` may use, or with none any stream.
-  Status allocate(driver::Address& address, std::size_t bytes, const Queue* queue);
+  CUresult allocate(CUdeviceptr& address, std::size_t bytes, const Queue* queue);
 
   /// Gives the memory back once `users` have done what they hold now. The host does not wait.
-  void release(driver::Address address, std::vector<SharedQueue> users);
+  void release(CUdeviceptr address, std::vector<SharedQueue> users);
 
   /// Whether no release can be waiting for a stream.
   bool is_settled() const;
@@ -31,7 +31,7 @@ class Pool {
   const Streams& streams_;
   const Queue& ready_;   // Never has work, so what it allocates is ready at once.
   const Queue reclaim_;  // Follows the streams of a buffer that was used on several.
-  driver::Pool native_ = nullptr;
+  CUmemoryPool native_ = nullptr;
 };
 
 }  // namespace cukiln::runtime

@@ -25,16 +25,13 @@ class runtime::ProgressState {
         cancelled_view_(state_.slice(layout::cancelled_view, 0, 1)) {
     state_.allocation->companion = detail::Access::state(host_).allocation;
     const Context::Current current(context_);
-    context_.check(context_.table.event_create(&copied_, driver::event_disable_timing),
-                   "create an event");
+    copied_.emplace(context_);
   }
   ProgressState(const ProgressState&) = delete;
   ProgressState& operator=(const ProgressState&) = delete;
   ~ProgressState() {
-    context_.quietly([&] {
-      if (is_copying_) context_.table.stream_synchronize(context_.poll_queue.native());
-      context_.check(context_.table.event_destroy(copied_), "destroy an event");
-    });
+    if (!is_copying_) return;
+    context_.quietly([&] { context_.table.cuStreamSynchronize(context_.poll_queue.native()); });
   }
 
   const std::uint64_t total;
@@ -77,19 +74,15 @@ class runtime::ProgressState {
   }
 
   void start_copy() {
-    const driver::Table& table = context_.table;
-    driver::Stream stream = context_.poll_queue.native();
-    Status status =
-        table.copy_to_host(&host_[layout::counters / word], state_.address + layout::counters,
-                           layout::state_bytes - layout::counters, stream);
-    if (status == Status::success) status = table.event_record(copied_, stream);
-    if (status != Status::success) table.stream_synchronize(stream);
-    context_.check(status, "read the progress");
+    CUstream stream = context_.poll_queue.native();
+    context_.cuMemcpyDtoHAsync(&host_[layout::counters / word], state_.address + layout::counters,
+                               layout::state_bytes - layout::counters, stream);
     is_copying_ = true;
+    context_.cuEventRecord(copied_->native(), stream);
   }
 
   bool finish_copy(Clock::time_point deadline) {
-    while (!context_.is_ready(context_.table.event_query(copied_), "read the progress")) {
+    while (!copied_->is_reached()) {
       if (Clock::now() > deadline) return false;
       std::this_thread::sleep_for(std::chrono::microseconds(10));
     }
@@ -107,7 +100,7 @@ class runtime::ProgressState {
   const detail::Memory state_;
   const detail::Memory cancelled_view_;
   std::mutex mutex_;
-  driver::Event copied_ = nullptr;
+  std::optional<NativeEvent> copied_;
   bool is_copying_ = false;
   std::uint64_t count_ = 0;
 };

@@ -13,21 +13,22 @@ class Queue;
 class Recording;
 using SharedQueue = std::shared_ptr<const Queue>;
 
-/// An event without timing, at the end of what a queue held when it was made. Its calls need the
-/// context to be current.
-class Marker {
+/// A native event. Its calls need the context to be current.
+class NativeEvent {
  public:
-  explicit Marker(const Queue& queue);
-  Marker(const Marker&) = delete;
-  Marker& operator=(const Marker&) = delete;
-  ~Marker();
+  explicit NativeEvent(const Connection& connection, unsigned flags = CU_EVENT_DISABLE_TIMING);
+  /// Recorded at the end of what `queue` holds now.
+  explicit NativeEvent(const Queue& queue, unsigned flags = CU_EVENT_DISABLE_TIMING);
+  NativeEvent(const NativeEvent&) = delete;
+  NativeEvent& operator=(const NativeEvent&) = delete;
+  ~NativeEvent();
 
-  driver::Event native() const { return native_; }
-  bool is_reached() const;
+  CUevent native() const { return native_; }
+  bool is_reached() const { return connection_.cuEventQuery(native_); }
 
  private:
   const Connection& connection_;
-  driver::Event native_ = nullptr;
+  CUevent native_ = nullptr;
 };
 
 /// A native stream, destroyed with this object unless it is borrowed; or a recording.
@@ -35,7 +36,7 @@ class Queue {
  public:
   /// A new stream. An `id` of 0 is for the runtime's own, which buffers need not remember.
   Queue(const Connection& owner, unsigned flags, std::uint64_t queue_id);
-  Queue(const Connection& borrower, driver::Stream borrowed, std::uint64_t queue_id);
+  Queue(const Connection& borrower, CUstream borrowed, std::uint64_t queue_id);
   Queue(const Connection& owner, std::shared_ptr<Recording> into);
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
@@ -47,13 +48,13 @@ class Queue {
   const std::shared_ptr<Recording> recording;  ///< If set, work goes there and is not run.
 
   /// Where work goes, for a caller that holds the Stream. Throws ArgumentError for a recording.
-  driver::Stream native() const { return is_borrowed ? borrowed_native() : native_; }
+  CUstream native() const { return is_borrowed ? borrowed_native() : native_; }
 
   /// Gives `call(stream)`, with a stream that is in order with all the work so far, for a caller
   /// that need not hold the Stream. `call` must not wait, since a lender cannot have its stream
   /// back meanwhile.
   template <class Call>
-  Status observe(Call call) const {
+  auto observe(Call call) const {
     if (!is_borrowed) return call(native_);
     const std::lock_guard lock(mutex_);
     return call(stand_in_ ? stand_in_->native_ : reach());
@@ -65,17 +66,17 @@ class Queue {
   // These need the context to be current, but not the Stream to be held.
   bool is_idle() const;
   void wait() const { connection.check(synchronize(), "wait for a stream"); }
-  Status synchronize() const;
-  /// Holds back this queue until `marker`, or until all that `other` has now.
-  void follow(const Marker& marker) const;
-  void follow(const Queue& other) const { follow(Marker(other)); }
+  CUresult synchronize() const;
+  /// Holds back this queue until `event`, or until all that `other` has now.
+  void follow(const NativeEvent& event) const;
+  void follow(const Queue& other) const { follow(NativeEvent(other)); }
 
  private:
-  driver::Stream borrowed_native() const;
+  CUstream borrowed_native() const;
   /// The borrowed stream, as this thread can name it.
-  driver::Stream reach() const;
+  CUstream reach() const;
 
-  driver::Stream native_ = nullptr;
+  CUstream native_ = nullptr;
   const std::uint64_t borrowing_thread_ = this_thread_number();
   /// Whether it is a per-thread stream that another thread has given work.
   mutable std::atomic<bool> has_left_its_thread_ = false;

@@ -17,10 +17,10 @@ bool reclaim(Context& context) {
 
 }  // namespace
 
-Status allocate_or_reclaim(Context& context, const std::function<Status()>& allocate) {
+CUresult allocate_or_reclaim(Context& context, const std::function<CUresult()>& allocate) {
   using namespace std::chrono_literals;
-  Status status = allocate();
-  if (status != Status::out_of_memory) return status;
+  CUresult status = allocate();
+  if (status != CUDA_ERROR_OUT_OF_MEMORY) return status;
 
   std::vector<std::shared_ptr<Context>> others = shared_contexts();
   std::erase_if(others, [&](const std::shared_ptr<Context>& other) {
@@ -35,7 +35,7 @@ Status allocate_or_reclaim(Context& context, const std::function<Status()>& allo
     for (const auto& other : others) other->quietly([&] { is_settled &= reclaim(*other); });
     is_settled &= reclaim(context);
     status = allocate();
-    if (status != Status::out_of_memory || is_settled ||
+    if (status != CUDA_ERROR_OUT_OF_MEMORY || is_settled ||
         std::chrono::steady_clock::now() > deadline) {
       return status;
     }

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "driver/descriptors.hpp"
+#include "driver/api.hpp"
 
 namespace cukiln::runtime {
 
@@ -16,17 +16,17 @@ class Usage;
 
 /// A launch with its own copy of the arguments.
 struct LaunchStep {
-  driver::Function function = nullptr;
+  CUfunction function = nullptr;
   std::array<unsigned, 3> grid{};
   std::array<unsigned, 3> block{};
   unsigned shared_bytes = 0;
-  std::vector<driver::LaunchAttribute> attributes;
+  std::vector<CUlaunchAttribute> attributes;
   std::vector<std::string> arguments;
 
   bool operator==(const LaunchStep&) const = default;
 };
 
-using Step = std::variant<LaunchStep, driver::RowCopy, driver::FillNode>;
+using Step = std::variant<LaunchStep, CUDA_MEMCPY3D, CUDA_MEMSET_NODE_PARAMS>;
 
 /// The work of a graph, and all that it uses.
 struct Plan {

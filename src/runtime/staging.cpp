@@ -21,8 +21,8 @@ constexpr std::size_t most_staging_threads = 8;
 /// One copy, whose pieces the threads take in turn.
 class Staging::Transfer {
  public:
-  Transfer(const Connection& connection, Direction direction, driver::Address device, void* host,
-           std::size_t bytes, driver::Stream stream)
+  Transfer(const Connection& connection, Direction direction, CUdeviceptr device, void* host,
+           std::size_t bytes, CUstream stream)
       : connection_(connection),
         table_(connection.table),
         direction_(direction),
@@ -33,25 +33,25 @@ class Staging::Transfer {
 
   /// While the bus has one chunk, the thread works on the other.
   void work(std::span<const Chunk, 2> chunks) noexcept {
-    driver::Context context = connection_.native();
-    if (!note(table_.context_push(context))) return;
+    CUcontext context = connection_.native();
+    if (!note(table_.cuCtxPushCurrent(context))) return;
     std::array<std::size_t, 2> offsets{bytes_, bytes_};
     for (std::size_t turn = 0; turn < 2 || offsets[0] < bytes_ || offsets[1] < bytes_; ++turn) {
       std::size_t& offset = offsets[turn % 2];
       if (offset < bytes_) finish(chunks[turn % 2], offset);
       offset = next_.fetch_add(chunk_bytes);
-      if (offset < bytes_ && (status != Status::success || !start(chunks[turn % 2], offset)))
+      if (offset < bytes_ && (status != CUDA_SUCCESS || !start(chunks[turn % 2], offset)))
         offset = bytes_;
     }
-    table_.context_pop(&context);
+    table_.cuCtxPopCurrent(&context);
   }
 
-  std::atomic<Status> status = Status::success;
+  std::atomic<CUresult> status = CUDA_SUCCESS;
 
  private:
-  bool note(Status result) {
-    if (result != Status::success) status = result;
-    return result == Status::success;
+  bool note(CUresult result) {
+    if (result != CUDA_SUCCESS) status = result;
+    return result == CUDA_SUCCESS;
   }
 
   std::size_t size_at(std::size_t offset) const { return std::min(chunk_bytes, bytes_ - offset); }
@@ -60,13 +60,13 @@ class Staging::Transfer {
     const std::size_t size = size_at(offset);
     if (direction_ == Direction::to_device) std::memcpy(chunk.memory, host_ + offset, size);
     return note(direction_ == Direction::to_device
-                    ? table_.copy_to_device(device_ + offset, chunk.memory, size, stream_)
-                    : table_.copy_to_host(chunk.memory, device_ + offset, size, stream_)) &&
-           note(table_.event_record(chunk.copied, stream_));
+                    ? table_.cuMemcpyHtoDAsync(device_ + offset, chunk.memory, size, stream_)
+                    : table_.cuMemcpyDtoHAsync(chunk.memory, device_ + offset, size, stream_)) &&
+           note(table_.cuEventRecord(chunk.copied, stream_));
   }
 
   void finish(const Chunk& chunk, std::size_t offset) {
-    if (note(table_.event_synchronize(chunk.copied)) && direction_ == Direction::to_host) {
+    if (note(table_.cuEventSynchronize(chunk.copied)) && direction_ == Direction::to_host) {
       std::memcpy(host_ + offset, chunk.memory, size_at(offset));
     }
   }
@@ -74,22 +74,22 @@ class Staging::Transfer {
   const Connection& connection_;
   const driver::Table& table_;
   Direction direction_;
-  driver::Address device_;
+  CUdeviceptr device_;
   char* host_;
   std::size_t bytes_;
-  driver::Stream stream_;
+  CUstream stream_;
   std::atomic<std::size_t> next_ = 0;
 };
 
 Staging::Staging(const Connection& connection)
     : connection_(connection),
-      is_useful_(!connection.has(driver::DeviceAttribute::uses_host_page_tables)) {}
+      is_useful_(!connection.has(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES)) {}
 
 Staging::~Staging() {
   connection_.quietly([&] {
     for (const Chunk& chunk : chunks_) {
-      connection_.table.event_destroy(chunk.copied);
-      connection_.table.host_free(chunk.memory);
+      connection_.table.cuEventDestroy(chunk.copied);
+      connection_.table.cuMemFreeHost(chunk.memory);
     }
   });
 }
@@ -98,15 +98,15 @@ std::size_t Staging::reserve(std::size_t threads) {
   const driver::Table& table = connection_.table;
   chunks_.reserve(2 * most_staging_threads);
   for (Chunk chunk; chunks_.size() < 2 * threads; chunks_.push_back(chunk)) {
-    if (table.event_create(&chunk.copied, driver::event_disable_timing) != Status::success) break;
-    if (table.host_allocate(&chunk.memory, chunk_bytes, 0) == Status::success) continue;
-    table.event_destroy(chunk.copied);
+    if (table.cuEventCreate(&chunk.copied, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS) break;
+    if (table.cuMemHostAlloc(&chunk.memory, chunk_bytes, 0) == CUDA_SUCCESS) continue;
+    table.cuEventDestroy(chunk.copied);
     break;
   }
   return std::min(threads, chunks_.size() / 2);
 }
 
-bool Staging::try_copy(Direction direction, driver::Address device, void* host, std::size_t bytes,
+bool Staging::try_copy(Direction direction, CUdeviceptr device, void* host, std::size_t bytes,
                        const Queue& queue) {
   if (bytes < smallest_staged || !is_useful_ || is_pinned_or_managed(connection_.table, host))
     return false;
@@ -130,7 +130,7 @@ bool Staging::try_copy(Direction direction, driver::Address device, void* host, 
     work(0);
   }
   // After a failure, a copy with no event behind it may still be using a chunk.
-  if (transfer.status != Status::success) connection_.table.stream_synchronize(queue.native());
+  if (transfer.status != CUDA_SUCCESS) connection_.table.cuStreamSynchronize(queue.native());
   connection_.check(transfer.status, direction == Direction::to_device ? "upload" : "download");
   return true;
 }

@@ -21,13 +21,13 @@ class Staging {
   /// Copies in the order of `queue`, and waits. Returns false, having done nothing, where the
   /// driver does as well, or while another thread has the chunks. It needs the context to be
   /// current.
-  bool try_copy(Direction direction, driver::Address device, void* host, std::size_t bytes,
+  bool try_copy(Direction direction, CUdeviceptr device, void* host, std::size_t bytes,
                 const Queue& queue);
 
  private:
   struct Chunk {
     void* memory = nullptr;
-    driver::Event copied = nullptr;
+    CUevent copied = nullptr;
   };
   class Transfer;
 

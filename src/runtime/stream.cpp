@@ -5,18 +5,10 @@
 namespace cukiln {
 
 struct runtime::EventState {
-  explicit EventState(std::shared_ptr<Context> owner) : context(std::move(owner)) {
-    context->check(context->table.event_create(&native, 0), "create an event");
-  }
-  EventState(const EventState&) = delete;
-  EventState& operator=(const EventState&) = delete;
-  ~EventState() {
-    context->quietly(
-        [&] { context->check(context->table.event_destroy(native), "destroy an event"); });
-  }
+  EventState(Context& owner, const Queue& queue) : context(owner.shared_from_this()), event(queue, 0) {}
 
-  std::shared_ptr<Context> context;
-  driver::Event native = nullptr;
+  const std::shared_ptr<Context> context;
+  const NativeEvent event;
 };
 
 using runtime::Context;
@@ -25,13 +17,13 @@ using runtime::state_of;
 bool Event::is_done() const {
   const Context& context = *state_of(*this).context;
   const Context::Current current(context);
-  return context.is_ready(context.table.event_query(native()), "poll an event");
+  return context.cuEventQuery(native());
 }
 
 void Event::wait() const {
   Context& context = *state_of(*this).context;
   const Context::Current current(context);
-  context.check(context.table.event_synchronize(native()), "wait for an event");
+  context.cuEventSynchronize(native());
   context.deferred_releases.poll();
 }
 
@@ -44,17 +36,16 @@ double Event::seconds_since(const Event& start) const {
   start.wait();
   wait();
   float milliseconds = 0;
-  context.check(context.table.event_elapsed(&milliseconds, start.native(), native()),
-                "time an event");
+  context.cuEventElapsedTime(&milliseconds, start.native(), native());
   return milliseconds / 1e3;
 }
 
-CUevent_st* Event::native() const { return state_of(*this).native; }
+CUevent_st* Event::native() const { return state_of(*this).event.native(); }
 
 Stream::Stream(const Device& device)
     : state_(std::make_shared<const runtime::StreamLease>(
           detail::Access::state(device),
-          state_of(device).streams.create(driver::stream_non_blocking))) {}
+          state_of(device).streams.create(CU_STREAM_NON_BLOCKING))) {}
 
 Stream Stream::borrow(const Device& device, CUstream_st* native) {
   return Stream(std::make_shared<const runtime::StreamLease>(
@@ -74,12 +65,7 @@ void Stream::wait() const {
 
 Event runtime::record_event(Context& context, const Queue& queue) {
   const Context::Current current(context);
-  auto event = std::make_shared<const EventState>(context.shared_from_this());
-  context.check(queue.observe([&](driver::Stream stream) {
-    return context.table.event_record(event->native, stream);
-  }),
-                "record an event");
-  return detail::Access::make<Event>(std::move(event));
+  return detail::Access::make<Event>(std::make_shared<const EventState>(context, queue));
 }
 
 Event Stream::record() const {
@@ -94,8 +80,7 @@ void Stream::after(const Event& event) const {
         "a GPU's stream and the CPU device's cannot be ordered: wait for the event");
   }
   const Context::Current current(context);
-  context.check(context.table.stream_wait_event(native(), event.native(), 0),
-                "order a stream after an event");
+  context.cuStreamWaitEvent(native(), event.native(), 0);
 }
 
 void Stream::after(const Stream& other) const { after(other.record()); }

@@ -36,14 +36,14 @@ std::vector<SharedQueue> Usage::queues(const Streams& streams) const {
 }
 
 Streams::Streams(const Connection& connection)
-    : always_idle(std::make_shared<const Queue>(connection, driver::stream_non_blocking, 0)),
+    : always_idle(std::make_shared<const Queue>(connection, CU_STREAM_NON_BLOCKING, 0)),
       connection_(connection) {}
 
 SharedQueue Streams::create(unsigned flags) {
   return add(std::make_shared<const Queue>(connection_, flags, ++last_id_));
 }
 
-SharedQueue Streams::borrow(driver::Stream native) {
+SharedQueue Streams::borrow(CUstream native) {
   return add(std::make_shared<const Queue>(connection_, native, ++last_id_));
 }
 
@@ -58,7 +58,7 @@ bool Streams::return_to_lender(const Queue& queue) const {
   try {
     if (!queue.is_idle()) {
       const auto stand_in =
-          std::make_shared<const Queue>(connection_, driver::stream_non_blocking, 0);
+          std::make_shared<const Queue>(connection_, CU_STREAM_NON_BLOCKING, 0);
       stand_in->follow(queue);
       queue.give_back(stand_in);
       return true;
@@ -73,7 +73,7 @@ bool Streams::return_to_lender(const Queue& queue) const {
 void Streams::retire(const SharedQueue& queue) {
   const bool has_work = queue->is_borrowed
                             ? return_to_lender(*queue)
-                            : queue->observe(connection_.table.stream_query) != Status::success;
+                            : queue->observe(connection_.table.cuStreamQuery) != CUDA_SUCCESS;
   std::unique_lock lock(mutex_);
   if (has_work) {
     retired_.insert(queue);

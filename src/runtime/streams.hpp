@@ -56,7 +56,7 @@ class Streams {
   const SharedQueue always_idle;
 
   SharedQueue create(unsigned flags);
-  SharedQueue borrow(driver::Stream native);
+  SharedQueue borrow(CUstream native);
 
   /// The user's last handle is gone.
   void retire(const SharedQueue& queue);

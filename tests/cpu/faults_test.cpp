@@ -1,17 +1,16 @@
 // The checks that are always on.
 
 #include "cpu/running.hpp"
-#include "driver/types.hpp"
+#include "driver/api.hpp"
 
 namespace cukiln::test {
 namespace {
 
-using driver::Status;
 
 /// The report of a kernel that takes 16 integers and then `arguments`. It has to name the line that
 /// is marked, and to have `status`.
 template <class... Args>
-std::string report_of(Status status, const char* source, const LaunchConfig& config,
+std::string report_of(CUresult status, const char* source, const LaunchConfig& config,
                       const Args&... arguments) {
   const FaultError fault =
       thrown_by<FaultError>([&] { run_on(private_cpu(), cuda(source), config, 16, arguments...); });
@@ -24,7 +23,7 @@ std::string report_of(Status status, const char* source, const LaunchConfig& con
 #define EXPECT_SAYS(report, ...) EXPECT_TRUE(has_all(report, {__VA_ARGS__}))
 
 std::string illegal(const char* source, int argument = 0) {
-  return report_of(Status::illegal_address, source, {}, argument);
+  return report_of(CUDA_ERROR_ILLEGAL_ADDRESS, source, {}, argument);
 }
 
 constexpr const char* write_at = R"(
@@ -33,7 +32,7 @@ constexpr const char* write_at = R"(
   })";
 
 TEST(OutOfBounds, AReportGivesKernelBlockThreadLineAndOffset) {
-  EXPECT_SAYS(report_of(Status::illegal_address, R"(
+  EXPECT_SAYS(report_of(CUDA_ERROR_ILLEGAL_ADDRESS, R"(
     __global__ void k(int* out) {
       const bool is_chosen = blockIdx.y == 2 && threadIdx.x == 5 && threadIdx.y == 1;
       out[is_chosen ? 18 : 0] = 1;  // here
@@ -64,7 +63,7 @@ TEST(OutOfBounds, TheLastLaneOfAConsecutiveRunIsCaught) {
     __global__ void k(int* out) {
       ((short*)out)[(int)threadIdx.x + 1] = 1;  // here
     })";
-  EXPECT_SAYS(report_of(Status::illegal_address, source, {.block = 32}), "thread (31, 0, 0)");
+  EXPECT_SAYS(report_of(CUDA_ERROR_ILLEGAL_ADDRESS, source, {.block = 32}), "thread (31, 0, 0)");
 }
 
 TEST(OutOfBounds, AnIndexThatWrapsWithinAWarpIsCaught) {
@@ -72,7 +71,7 @@ TEST(OutOfBounds, AnIndexThatWrapsWithinAWarpIsCaught) {
     __global__ void k(int* out, unsigned first) {
       ((char*)out - first)[first + threadIdx.x] = 1;  // here
     })";
-  EXPECT_SAYS(report_of(Status::illegal_address, source, {.block = 32}, 0xFFFFFFF8U),
+  EXPECT_SAYS(report_of(CUDA_ERROR_ILLEGAL_ADDRESS, source, {.block = 32}, 0xFFFFFFF8U),
               "thread (8, 0, 0)");
 }
 
@@ -88,7 +87,7 @@ TEST(OutOfBounds, InSharedMemoryBetweenTwoVariables) {
 }
 
 TEST(OutOfBounds, InDynamicSharedMemory) {
-  EXPECT_SAYS(report_of(Status::illegal_address, R"(
+  EXPECT_SAYS(report_of(CUDA_ERROR_ILLEGAL_ADDRESS, R"(
     extern __shared__ int tile[];
     __global__ void k(int* out) {
       atomicAdd(&tile[threadIdx.x], 1);  // here
@@ -156,7 +155,7 @@ TEST(WildPointers, NeverReachTheHostsMemory) {
     })";
   int own = 7;
   const auto write_to = [&](std::uintptr_t address) {
-    return report_of(Status::illegal_address, source, {}, address);
+    return report_of(CUDA_ERROR_ILLEGAL_ADDRESS, source, {}, address);
   };
   EXPECT_SAYS(write_to(reinterpret_cast<std::uintptr_t>(&own)), "host pointer");
   EXPECT_EQ(own, 7);
@@ -190,12 +189,12 @@ TEST(Misalignment, OfScalarsVectorsAndAtomics) {
     const std::string source =
         "__global__ void k(int* out, int offset) {\n char* at = (char*)out + offset;\n" + access +
         "}  // here";
-    EXPECT_SAYS(report_of(Status::misaligned_address, source.c_str(), {}, 2), "misaligned");
+    EXPECT_SAYS(report_of(CUDA_ERROR_MISALIGNED_ADDRESS, source.c_str(), {}, 2), "misaligned");
   }
 }
 
 TEST(ReadOnlyMemory, CannotBeWrittenThroughAGenericPointer) {
-  EXPECT_SAYS(report_of(Status::invalid_address_space, R"(
+  EXPECT_SAYS(report_of(CUDA_ERROR_INVALID_ADDRESS_SPACE, R"(
     __constant__ int fixed;
     __global__ void k(int* out) {
       int* address = (int*)&fixed;
@@ -229,24 +228,24 @@ TEST(Deadlock, NamesEveryPlaceWhereThreadsWait) {
         __syncwarp();  // there
       }
     })";
-  EXPECT_SAYS(report_of(Status::launch_failed, source, {.block = 32}), "deadlock",
+  EXPECT_SAYS(report_of(CUDA_ERROR_LAUNCH_FAILED, source, {.block = 32}), "deadlock",
               place_of(source) + ": 20 threads", place_of(source, "// there") + ": 12 threads");
 }
 
 TEST(Traps, AssertionsTrapsAndBadCalls) {
-  EXPECT_SAYS(report_of(Status::assertion, R"(
+  EXPECT_SAYS(report_of(CUDA_ERROR_ASSERT, R"(
     __global__ void k(int*) {
       assert(threadIdx.x != 3);  // here
     })",
                         {.block = 8}),
               "threadIdx.x != 3", "thread (3, 0, 0)");
-  EXPECT_SAYS(report_of(Status::launch_failed, R"(
+  EXPECT_SAYS(report_of(CUDA_ERROR_LAUNCH_FAILED, R"(
     __global__ void k(int*) {
       __trap();  // here
     })",
                         {}),
               "trap");
-  EXPECT_SAYS(report_of(Status::invalid_pc, R"(
+  EXPECT_SAYS(report_of(CUDA_ERROR_INVALID_PC, R"(
     __global__ void k(int* out) {
       ((void (*)())out)();  // here
     })",
@@ -260,7 +259,7 @@ TEST(Misuse, OfAnMbarrierABarrierOrAMatrixInstruction) {
         "__global__ void k(int* out) {\n asm volatile(\"{ .shared .align 16 .b64 m[16]; .reg .b32 "
         "r; " +
         instruction + " }\");  // here\n}";
-    return report_of(Status::illegal_instruction, source.c_str(), {.block = 20});
+    return report_of(CUDA_ERROR_ILLEGAL_INSTRUCTION, source.c_str(), {.block = 20});
   };
   EXPECT_SAYS(misuse("mbarrier.arrive.shared.b64 _, [m];"), "mbarrier", "not initialised");
   EXPECT_SAYS(misuse("mov.u32 r, 16; bar.sync r;"), "barrier 16");

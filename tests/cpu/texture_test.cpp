@@ -6,34 +6,34 @@
 namespace cukiln::test {
 namespace {
 
-using driver::AddressMode;
 using Floats = std::vector<float>;
 
 class Textures : public testing::Test {
  protected:
-  void SetUp() override { cpu::table().context_push(device_.native()); }
-  void TearDown() override { cpu::table().context_pop(nullptr); }
+  void SetUp() override { cpu::table().cuCtxPushCurrent(device_.native()); }
+  void TearDown() override { cpu::table().cuCtxPopCurrent(nullptr); }
 
   /// Rows are 32 bytes apart.
   template <class T>
-  driver::Texture make(const Buffer<T>& texels, driver::TextureSource source, AddressMode mode,
-                       driver::FilterMode filter = {}, unsigned flags = 0) {
-    source.address = reinterpret_cast<driver::Address>(texels.pointer().native());
-    source.pitch = 32;
-    const driver::Sampler sampler{{mode, mode, mode}, filter, flags};
-    driver::Texture texture = 0;
-    EXPECT_EQ(cpu::table().texture_create(&texture, &source, &sampler, nullptr),
-              driver::Status::success);
+  CUtexObject make(const Buffer<T>& texels, CUpitch2D source, CUaddress_mode mode,
+                       CUfilter_mode filter = {}, unsigned flags = 0) {
+    source.devPtr = reinterpret_cast<CUdeviceptr>(texels.pointer().native());
+    source.pitchInBytes = 32;
+    const CUDA_TEXTURE_DESC sampler{{mode, mode, mode}, filter, flags};
+    const CUDA_RESOURCE_DESC resource{CU_RESOURCE_TYPE_PITCH2D, {source}};
+    CUtexObject texture = 0;
+    EXPECT_EQ(cpu::table().cuTexObjectCreate(&texture, &resource, &sampler, nullptr),
+              CUDA_SUCCESS);
     return texture;
   }
 
-  driver::Texture make(AddressMode mode, driver::FilterMode filter = {}, unsigned flags = 0) {
-    return make(image_, {.width = 4, .height = 2}, mode, filter, flags);
+  CUtexObject make(CUaddress_mode mode, CUfilter_mode filter = {}, unsigned flags = 0) {
+    return make(image_, {.format = CU_AD_FORMAT_FLOAT, .numChannels = 1, .width = 4, .height = 2}, mode, filter, flags);
   }
 
   /// `points` holds x and y in turn.
   template <class T = float>
-  std::vector<T> sample(driver::Texture texture, const Floats& points,
+  std::vector<T> sample(CUtexObject texture, const Floats& points,
                         const std::string& type = "float", int channels = 1) {
     const Buffer<T> out = device_.zeros<T>(points.size() / 2 * channels);
     device_
@@ -52,37 +52,37 @@ class Textures : public testing::Test {
 
 TEST_F(Textures, TheNearestTexelIsFoundInEachAddressMode) {
   const Floats normalized{0.3F, 0.7F, -0.1F, 0, 1.3F, 0, 0, 1.2F};
-  const auto in_mode = [&](AddressMode mode) {
-    return sample(make(mode, {}, driver::normalized_coordinates), normalized);
+  const auto in_mode = [&](CUaddress_mode mode) {
+    return sample(make(mode, {}, CU_TRSF_NORMALIZED_COORDINATES), normalized);
   };
-  EXPECT_THAT(in_mode(AddressMode::clamp), ElementsAre(20, 1, 4, 10));
-  EXPECT_THAT(in_mode(AddressMode::border), ElementsAre(20, 0, 0, 0));
-  EXPECT_THAT(in_mode(AddressMode::wrap), ElementsAre(20, 4, 2, 1));
-  EXPECT_THAT(in_mode(AddressMode::mirror), ElementsAre(20, 1, 3, 10));
-  EXPECT_THAT(sample(make(AddressMode::wrap), {2.9F, 1, 5, 0, -1e30F, 1e30F}),
+  EXPECT_THAT(in_mode(CU_TR_ADDRESS_MODE_CLAMP), ElementsAre(20, 1, 4, 10));
+  EXPECT_THAT(in_mode(CU_TR_ADDRESS_MODE_BORDER), ElementsAre(20, 0, 0, 0));
+  EXPECT_THAT(in_mode(CU_TR_ADDRESS_MODE_WRAP), ElementsAre(20, 4, 2, 1));
+  EXPECT_THAT(in_mode(CU_TR_ADDRESS_MODE_MIRROR), ElementsAre(20, 1, 3, 10));
+  EXPECT_THAT(sample(make(CU_TR_ADDRESS_MODE_WRAP), {2.9F, 1, 5, 0, -1e30F, 1e30F}),
               ElementsAre(30, 4, 10));
 }
 
 TEST_F(Textures, AFilterWeighsFourTexelsInStepsOfOneIn256) {
-  EXPECT_THAT(sample(make(AddressMode::border, driver::FilterMode::linear),
+  EXPECT_THAT(sample(make(CU_TR_ADDRESS_MODE_BORDER, CU_TR_FILTER_MODE_LINEAR),
                      {1.5F, 0.5F, 1.75F, 0.5F, 2, 1, 0, 0.5F, 0.505F, 0.5F}),
               ElementsAre(2, 2.25F, 13.75F, 0.5F, 1 + 1 / 256.0F));
 }
 
 TEST_F(Textures, SmallIntegersAreScaledUnlessReadAsSuch) {
   const Buffer<std::int8_t> texels = device_.upload<std::int8_t>({127, -128, 0, -127});
-  const driver::TextureSource source{
-      .format = driver::TexelFormat::s8, .channels = 4, .width = 1, .height = 1};
-  EXPECT_THAT(sample(make(texels, source, AddressMode::clamp), {0, 0}, "float4", 4),
+  const CUpitch2D source{
+      .format = CU_AD_FORMAT_SIGNED_INT8, .numChannels = 4, .width = 1, .height = 1};
+  EXPECT_THAT(sample(make(texels, source, CU_TR_ADDRESS_MODE_CLAMP), {0, 0}, "float4", 4),
               ElementsAre(1, -1, 0, -1));
-  EXPECT_THAT(sample<int>(make(texels, source, AddressMode::clamp, {}, driver::read_as_integer),
+  EXPECT_THAT(sample<int>(make(texels, source, CU_TR_ADDRESS_MODE_CLAMP, {}, CU_TRSF_READ_AS_INTEGER),
                           {0, 0}, "int4", 4),
               ElementsAre(127, -128, 0, -127));
 }
 
 TEST_F(Textures, OneThatIsDestroyedIsReported) {
-  const driver::Texture texture = make(AddressMode::clamp);
-  cpu::table().texture_destroy(texture);
+  const CUtexObject texture = make(CU_TR_ADDRESS_MODE_CLAMP);
+  cpu::table().cuTexObjectDestroy(texture);
   EXPECT_ERROR(FaultError, sample(texture, {0, 0}), "use after free", "texture", "test.cu:1");
 }
 

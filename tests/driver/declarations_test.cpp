@@ -1,4 +1,4 @@
-#include "driver/types.hpp"
+#include "driver/api.hpp"
 #include "support/scratch.hpp"
 #include "support/text.hpp"
 
@@ -34,7 +34,7 @@ TEST(Declarations, AStatusIsStickyIfTheToolkitsHeaderSaysSo) {
       continue;
     }
     const auto status =
-        static_cast<driver::Status>(leading_number(trimmed(line.substr(line.find('=') + 1))));
+        static_cast<CUresult>(leading_number(trimmed(line.substr(line.find('=') + 1))));
     const bool is_fatal = contains(comment, "terminatedandrelaunched") ||
                           contains(comment, "contextcannotbeused") ||
                           contains(comment, "uncorrectableECC");

@@ -3,6 +3,7 @@
 #include <cukiln/device.hpp>
 #include <cukiln/log.hpp>
 
+#include "driver/checked.hpp"
 #include "support/devices.hpp"
 #include "support/errors.hpp"
 #include "support/scratch.hpp"
@@ -46,6 +47,19 @@ TEST(Driver, ThatFailsIsBrokenAndGivesTheCure) {
     EXPECT_TRUE(info.is_broken) << words;
     EXPECT_TRUE(has_all(info.problem, {words}));
   }
+}
+
+TEST(Driver, ThatLacksAnOptionalFunctionServesAndNamesItWhenItIsCalled) {
+  const driver::System system = driver::load_system(fake_driver());
+  std::vector<std::string> warnings;
+  set_log_hook([&](LogLevel, std::string_view message) { warnings.emplace_back(message); });
+  CUgraph graph = nullptr;
+  EXPECT_EQ(system.usable_table().cuGraphCreate(&graph, 0), CUDA_ERROR_NOT_SUPPORTED);
+  EXPECT_ERROR(DeviceError, driver::Checked(system.table).cuGraphCreate(&graph, 0),
+               "cannot make a graph", "CUDA_ERROR_NOT_SUPPORTED");
+  set_log_hook({});
+  EXPECT_THAT(warnings, testing::Each(testing::HasSubstr("cuGraphCreate")));
+  EXPECT_EQ(warnings.size(), 2U);
 }
 
 /// Runs `body` in a process whose libcuda.so.1 is the fake one.

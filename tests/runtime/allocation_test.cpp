@@ -26,7 +26,7 @@ TEST_P(HotPath, ALaunchAllocatesNothingAndCallsTheDriverOnce) {
   // The launch itself is left out, since the CPU device's does allocate.
   static int launches = 0;
   driver::Table counted = table();
-  counted.launch = [](auto...) { return ++launches, driver::Status::success; };
+  counted.cuLaunchKernel = [](auto...) { return ++launches, CUDA_SUCCESS; };
   const Device own = runtime::open_device(counted, 0, {});
   const Kernel add = own.kernel(common_kernels(), "add");
   const Buffer<int> values = own.zeros<int>(100);

@@ -30,9 +30,9 @@ TEST_P(Devices, AreListedWithTheirLimits) {
 }
 
 TEST_P(Devices, UseThePrimaryContextUnlessAskedForAPrivateOne) {
-  driver::Context primary = nullptr;
-  ASSERT_EQ(table().primary_retain(&primary, 0), driver::Status::success);
-  table().primary_release(0);
+  CUcontext primary = nullptr;
+  ASSERT_EQ(table().cuDevicePrimaryCtxRetain(&primary, 0), CUDA_SUCCESS);
+  table().cuDevicePrimaryCtxRelease(0);
   EXPECT_EQ(device().native(), primary);
 
   const Device own = Device::named(GetParam(), {.private_context = true});
@@ -44,8 +44,8 @@ TEST_P(Devices, UseThePrimaryContextUnlessAskedForAPrivateOne) {
 
 TEST_P(Devices, LeaveTheCallersContextAsItWas) {
   const Device own = Device::named(GetParam(), {.private_context = true});
-  for (const driver::Context callers : {driver::Context{}, own.native()}) {
-    if (callers != nullptr) table().context_push(callers);
+  for (const CUcontext callers : {CUcontext{}, own.native()}) {
+    if (callers != nullptr) table().cuCtxPushCurrent(callers);
     {
       const Stream stream(device());
       const Buffer<int> values = device().upload({1}, stream);
@@ -53,10 +53,10 @@ TEST_P(Devices, LeaveTheCallersContextAsItWas) {
       stream.record().wait();
       EXPECT_EQ(values.download()[0], 42);
     }
-    driver::Context current = nullptr;
-    table().context_current(&current);
+    CUcontext current = nullptr;
+    table().cuCtxGetCurrent(&current);
     EXPECT_EQ(current, callers);
-    if (callers != nullptr) table().context_pop(&current);
+    if (callers != nullptr) table().cuCtxPopCurrent(&current);
   }
 }
 

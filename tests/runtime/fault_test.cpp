@@ -7,7 +7,6 @@
 namespace cukiln::test {
 namespace {
 
-using driver::Status;
 
 CUKILN_TEST_WITH_KERNELS(Faults);
 
@@ -18,7 +17,7 @@ TEST_P(Faults, LaterCallsNameTheFirstFault) {
     kernel("poke").launch({}, nullptr);
     const auto first = thrown_by<FaultError>([] { device().wait(); });
     EXPECT_TRUE(has_all(first.what(), {"poke"}));
-    EXPECT_EQ(first.details().status, static_cast<int>(Status::illegal_address));
+    EXPECT_EQ(first.details().status, static_cast<int>(CUDA_ERROR_ILLEGAL_ADDRESS));
     EXPECT_ERROR(FaultError, values.download(), "earlier fault", first.what());
     EXPECT_ERROR(FaultError, add.launch({}, values, 1, 1), "earlier fault", first.what());
     EXPECT_ERROR(FaultError, device().allocate<int>(1), "earlier fault", first.what());
@@ -32,7 +31,7 @@ TEST_P(Faults, AnAssertionGivesItsTextAndPlace) {
             .kernel(Input::cuda("\n__global__ void k(int n) { assert(n > 0); }", "sure.cu"))
             .launch({}, 0);
         const auto error = thrown_by<FaultError>([] { device().wait(); });
-        EXPECT_EQ(error.details().status, static_cast<int>(Status::assertion));
+        EXPECT_EQ(error.details().status, static_cast<int>(CUDA_ERROR_ASSERT));
         std::cerr << error.what();
       },
       "sure.cu:2.*n > 0|n > 0.*sure.cu:2");
@@ -49,7 +48,7 @@ TEST_P(Faults, AFaultThatNothingWaitedForIsLogged) {
 
 TEST_P(Faults, ADriverErrorCarriesItsStatusAndPoisonsNothing) {
   driver::Table failing = table();
-  failing.event_create = [](auto...) { return Status::out_of_memory; };
+  failing.cuEventCreate = [](auto...) { return CUDA_ERROR_OUT_OF_MEMORY; };
   const Device own = runtime::open_device(failing, 0, {});
   const auto error = thrown_by<DeviceError>([&] { own.default_stream().record(); });
   EXPECT_TRUE(has_all(error.what(), {"create an event", "CUDA_ERROR_OUT_OF_MEMORY"}));
@@ -59,7 +58,7 @@ TEST_P(Faults, ADriverErrorCarriesItsStatusAndPoisonsNothing) {
 
 TEST_P(Faults, TroubleFromOutsideLosesTheDeviceAndBlamesNoKernel) {
   driver::Table failing = table();
-  failing.event_create = [](auto...) { return Status::mps_client_terminated; };
+  failing.cuEventCreate = [](auto...) { return CUDA_ERROR_MPS_CLIENT_TERMINATED; };
   const Device own = runtime::open_device(failing, 0, {});
   const auto first = thrown_by<FaultError>([&] { own.default_stream().record(); });
   EXPECT_TRUE(has_all(first.what(), {"was lost", "CUDA_ERROR_MPS_CLIENT_TERMINATED"}));
@@ -69,9 +68,9 @@ TEST_P(Faults, TroubleFromOutsideLosesTheDeviceAndBlamesNoKernel) {
 
 TEST_P(Faults, ADestructorLogsWhatItCannotThrow) {
   driver::Table failing = table();
-  failing.event_destroy = [](driver::Event event) {
-    table().event_destroy(event);
-    return Status::unknown;
+  failing.cuEventDestroy = [](CUevent event) {
+    table().cuEventDestroy(event);
+    return CUDA_ERROR_UNKNOWN;
   };
   std::string warnings;
   set_log_hook([&](LogLevel, std::string_view message) { warnings += message; });

@@ -36,9 +36,9 @@ TEST_P(Graphs, ReplayLaunchesLambdasFillsAndCopiesInOrder) {
 
 TEST_P(Graphs, TakeNewArgumentsWithoutBeingMadeAgain) {
   static int made = 0;
-  static decltype(driver::Table::graph_instantiate) instantiate = nullptr;
+  static decltype(driver::Table::cuGraphInstantiateWithFlags) instantiate = nullptr;
   driver::Table counted = table();
-  instantiate = std::exchange(counted.graph_instantiate,
+  instantiate = std::exchange(counted.cuGraphInstantiateWithFlags,
                               [](auto... all) { return ++made, instantiate(all...); });
   made = 0;
   const Device own = runtime::open_device(counted, 0, {});

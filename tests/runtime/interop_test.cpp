@@ -29,9 +29,9 @@ TEST_P(Interop, LentHandlesCanBeBorrowedBack) {
 }
 
 TEST_P(Interop, ABorrowedContextIsLeftToItsOwner) {
-  driver::Context native = nullptr;
-  ASSERT_EQ(table().context_create(&native, 0, 0), driver::Status::success);
-  table().context_pop(&native);
+  CUcontext native = nullptr;
+  ASSERT_EQ(table().cuCtxCreate(&native, 0, 0), CUDA_SUCCESS);
+  table().cuCtxPopCurrent(&native);
   {
     const Device borrowed =
         is_gpu()
@@ -41,7 +41,7 @@ TEST_P(Interop, ABorrowedContextIsLeftToItsOwner) {
     borrowed.kernel(common_kernels(), "add").launch({}, values, 41, 1);
     EXPECT_EQ(values.download()[0], 42);
   }
-  EXPECT_EQ(table().context_destroy(native), driver::Status::success);
+  EXPECT_EQ(table().cuCtxDestroy(native), CUDA_SUCCESS);
 }
 
 TEST_P(Interop, ATensorDescribesTheBufferAndKeepsIt) {

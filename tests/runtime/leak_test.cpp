@@ -11,7 +11,6 @@
 namespace cukiln::test {
 namespace {
 
-using driver::Status;
 
 /// A driver whose nth call fails, and which counts what is made and not yet released.
 struct Flaky {
@@ -22,22 +21,22 @@ struct Flaky {
   static inline std::map<std::string_view, int> balance;
 
   template <class Call>
-  static Status call(std::string_view name, Call real_call) {
+  static CUresult call(std::string_view name, Call real_call) {
     static const std::map<std::string_view, std::string_view> makers{
-        {"primary_release", "primary_retain"},
-        {"context_pop", "context_push"},
-        {"free", "allocate"},
-        {"free_async", "allocate_async"},
-        {"host_free", "host_allocate"},
-        {"pool_destroy", "pool_create"},
-        {"stream_destroy", "stream_create"},
-        {"event_destroy", "event_create"},
-        {"link_destroy", "link_create"},
-        {"module_unload", "module_load"},
-        {"texture_destroy", "texture_create"},
-        {"graph_destroy", "graph_create"},
-        {"replay_destroy", "graph_instantiate"}};
-    if (name == "allocate_managed") name = "allocate";
+        {"cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxRetain"},
+        {"cuCtxPopCurrent", "cuCtxPushCurrent"},
+        {"cuMemFree", "cuMemAlloc"},
+        {"cuMemFreeAsync", "cuMemAllocFromPoolAsync"},
+        {"cuMemFreeHost", "cuMemHostAlloc"},
+        {"cuMemPoolDestroy", "cuMemPoolCreate"},
+        {"cuStreamDestroy", "cuStreamCreate"},
+        {"cuEventDestroy", "cuEventCreate"},
+        {"cuLinkDestroy", "cuLinkCreate"},
+        {"cuModuleUnload", "cuModuleLoadDataEx"},
+        {"cuTexObjectDestroy", "cuTexObjectCreate"},
+        {"cuGraphDestroy", "cuGraphCreate"},
+        {"cuGraphExecDestroy", "cuGraphInstantiateWithFlags"}};
+    if (name == "cuMemAllocManaged") name = "cuMemAlloc";
     const auto released = makers.find(name);
     const bool is_maker =
         std::ranges::any_of(makers, [&](const auto& pair) { return pair.second == name; });
@@ -45,22 +44,20 @@ struct Flaky {
     const bool fails = --calls_to_failure == 0;
     if (fails) failed = name;
     // What a failed release leaves is the driver's doing.
-    if (fails && released == makers.end()) return Status::unknown;
-    const Status status = real_call();
-    if (status == Status::success && is_maker) ++balance[name];
-    if (status == Status::success && released != makers.end()) --balance[released->second];
-    return fails ? Status::unknown : status;
+    if (fails && released == makers.end()) return CUDA_ERROR_UNKNOWN;
+    const CUresult status = real_call();
+    if (status == CUDA_SUCCESS && is_maker) ++balance[name];
+    if (status == CUDA_SUCCESS && released != makers.end()) --balance[released->second];
+    return fails ? CUDA_ERROR_UNKNOWN : status;
   }
+
+  static CUresult forward(auto function, auto... all) { return function(all...); }
 
   static driver::Table wrap(const driver::Table& table) {
     driver::Table wrapped = real = table;
-#define CUKILN_WRAP(name, symbol, ...) \
-  wrapped.name = [](auto... all) { return call(#name, [&] { return real.name(all...); }); };
-    CUKILN_DRIVER_FUNCTIONS(CUKILN_WRAP)
-#undef CUKILN_WRAP
-    wrapped.context_synchronize = [] {
-      return call("context_synchronize", real.context_synchronize);
-    };
+#define CU_FUNCTION(need, name, ...) \
+  wrapped.name = [](auto... all) { return call(#name, [&] { return forward(real.name, all...); }); };
+#include "driver/api.def"
     return wrapped;
   }
 };

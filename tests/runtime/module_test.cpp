@@ -59,11 +59,11 @@ TEST_P(Modules, AFunctionsStaticVariableIsNotSharedEither) {
 TEST_P(Modules, TenThousandDistinctLoadsKeepFewLoaded) {
   static int loaded = 0, most = 0;
   driver::Table counted = table();
-  counted.module_load = [](auto... arguments) {
+  counted.cuModuleLoadDataEx = [](auto... arguments) {
     most = std::max(most, ++loaded);
-    return table().module_load(arguments...);
+    return table().cuModuleLoadDataEx(arguments...);
   };
-  counted.module_unload = [](auto module) { return --loaded, table().module_unload(module); };
+  counted.cuModuleUnload = [](auto module) { return --loaded, table().cuModuleUnload(module); };
   const std::string ptx = R"(.version 7.0
     .target sm_75
     .address_size 64

@@ -65,11 +65,11 @@ TEST_P(Order, ABorrowedStreamMayBeDestroyedWhileItHasWork) {
   const Kernel add = kernel("add");
   const Buffer<int> values = device().zeros<int>(1);
   const runtime::Context::Current current(runtime::state_of(device()));
-  driver::Stream native = nullptr;
-  ASSERT_EQ(table().stream_create(&native, driver::stream_non_blocking), driver::Status::success);
+  CUstream native = nullptr;
+  ASSERT_EQ(table().cuStreamCreate(&native, CU_STREAM_NON_BLOCKING), CUDA_SUCCESS);
   const Gate gate(device(), Stream::borrow(device(), native));
   add.launch({.stream = Stream::borrow(device(), native)}, values, 42, 1);
-  table().stream_destroy(native);
+  table().cuStreamDestroy(native);
   const std::jthread opener = open_soon(gate);
   EXPECT_EQ(values.download()[0], 42);
 }

@@ -15,7 +15,6 @@
 namespace cukiln::test {
 namespace {
 
-using driver::Status;
 using testing::Each;
 
 /// Host memory that is released with the last copy of this.
@@ -48,14 +47,14 @@ class Ownership : public WithKernels {
     const std::size_t bytes = count * sizeof(int);
     if (kind == Kind::pinned) {
       void* memory = nullptr;
-      EXPECT_EQ(table().host_allocate(&memory, bytes, 0), Status::success);
-      return freed_by(table().host_free, memory, count);
+      EXPECT_EQ(table().cuMemHostAlloc(&memory, bytes, 0), CUDA_SUCCESS);
+      return freed_by(table().cuMemFreeHost, memory, count);
     }
     if (kind == Kind::managed) {
-      driver::Address address = 0;
-      EXPECT_EQ(table().allocate_managed(&address, bytes, driver::attach_global), Status::success);
+      CUdeviceptr address = 0;
+      EXPECT_EQ(table().cuMemAllocManaged(&address, bytes, CU_MEM_ATTACH_GLOBAL), CUDA_SUCCESS);
       return freed_by(
-          [](void* memory) { return table().free(reinterpret_cast<driver::Address>(memory)); },
+          [](void* memory) { return table().cuMemFree(reinterpret_cast<CUdeviceptr>(memory)); },
           reinterpret_cast<void*>(address), count);
     }
     if (kind == Kind::pageable || !is_gpu()) return held(std::vector<int>(count));
@@ -76,7 +75,7 @@ class Ownership : public WithKernels {
     return SharedLibrary("libcuda.so.1").find(function, name) ? function(arguments...) : -1;
   }
 
-  static Stream per_thread() { return Stream::borrow(device(), driver::per_thread_stream()); }
+  static Stream per_thread() { return Stream::borrow(device(), CU_STREAM_PER_THREAD); }
 
   static void on_another_thread(const std::function<void()>& work) { std::jthread(work).join(); }
 
@@ -226,7 +225,7 @@ TEST_P(Ownership, PerThreadStreamsOfTwoThreadsRunSideBySide) {
   const Kernel add = kernel("add");
   const Buffer<int> value = device().zeros<int>(1);
   const Stream own = per_thread();
-  EXPECT_EQ(own.native(), driver::per_thread_stream());
+  EXPECT_EQ(own.native(), CU_STREAM_PER_THREAD);
   const Gate gate(device(), own);
   on_another_thread([&] {
     const Stream stream = per_thread();
@@ -240,8 +239,8 @@ TEST_P(Ownership, ALenderMayDestroyItsStreamWhileAnotherThreadIsAboutToWaitForIt
   const Kernel add = kernel("add");
   const Buffer<int> values = device().zeros<int>(2);
   const runtime::Context::Current current(runtime::state_of(device()));
-  driver::Stream native = nullptr;
-  ASSERT_EQ(table().stream_create(&native, driver::stream_non_blocking), Status::success);
+  CUstream native = nullptr;
+  ASSERT_EQ(table().cuStreamCreate(&native, CU_STREAM_NON_BLOCKING), CUDA_SUCCESS);
   const Stream held(device());
   Stream borrowed = Stream::borrow(device(), native);
   const Gate gate(device(), held);
@@ -251,21 +250,21 @@ TEST_P(Ownership, ALenderMayDestroyItsStreamWhileAnotherThreadIsAboutToWaitForIt
   const std::jthread reader([&] { EXPECT_EQ(values.download(), counting(2, 1)); });
   std::this_thread::sleep_for(std::chrono::milliseconds(30));
   borrowed = {};
-  table().stream_destroy(native);
+  table().cuStreamDestroy(native);
   gate.open();
 }
 
 TEST_P(Ownership, ABorrowedPrimaryContextIsTheDeviceThatIsOpenedLater) {
   in_new_process([] {
     const driver::Table& api = is_gpu() ? driver::system().table : cpu::table();
-    driver::Context primary = nullptr;
-    ASSERT_EQ(api.primary_retain(&primary, 0), Status::success);
+    CUcontext primary = nullptr;
+    ASSERT_EQ(api.cuDevicePrimaryCtxRetain(&primary, 0), CUDA_SUCCESS);
     const Device borrowed =
         is_gpu() ? Device::borrow(primary) : runtime::borrow_device(api, primary);
     const Buffer<int> values = borrowed.upload({1});
     const Device opened = Device::named(GetParam());
     EXPECT_EQ(opened, borrowed);
-    api.primary_release(0);  // What was opened does not depend on the lender.
+    api.cuDevicePrimaryCtxRelease(0);  // What was opened does not depend on the lender.
     opened.kernel(common_kernels(), "add").launch({.stream = Stream(borrowed)}, values, 41, 1);
     EXPECT_EQ(values.download()[0], 42);
   });

@@ -6,7 +6,6 @@
 namespace cukiln::test {
 namespace {
 
-using driver::Status;
 
 /// A driver that counts the polls, and whose memory can run out.
 struct Watched {
@@ -16,15 +15,15 @@ struct Watched {
 
   static Device open(const driver::Table& table) {
     driver::Table wrapped = real = table;
-    wrapped.stream_query = [](auto stream) { return ++polls, real.stream_query(stream); };
-    wrapped.event_query = [](auto event) { return ++polls, real.event_query(event); };
-    wrapped.allocate_async = [](auto... all) {
-      return is_full ? Status::out_of_memory : real.allocate_async(all...);
+    wrapped.cuStreamQuery = [](auto stream) { return ++polls, real.cuStreamQuery(stream); };
+    wrapped.cuEventQuery = [](auto event) { return ++polls, real.cuEventQuery(event); };
+    wrapped.cuMemAllocFromPoolAsync = [](auto... all) {
+      return is_full ? CUDA_ERROR_OUT_OF_MEMORY : real.cuMemAllocFromPoolAsync(all...);
     };
-    wrapped.host_allocate = [](auto... all) {
-      return is_full ? Status::out_of_memory : real.host_allocate(all...);
+    wrapped.cuMemHostAlloc = [](auto... all) {
+      return is_full ? CUDA_ERROR_OUT_OF_MEMORY : real.cuMemHostAlloc(all...);
     };
-    wrapped.host_free = [](auto memory) { return is_full = false, real.host_free(memory); };
+    wrapped.cuMemFreeHost = [](auto memory) { return is_full = false, real.cuMemFreeHost(memory); };
     is_full = false;
     return runtime::open_device(wrapped, 0, {});
   }

@@ -14,13 +14,13 @@ struct Bus {
 
   static Device open(const driver::Table& table) {
     driver::Table wrapped = real = table;
-    wrapped.device_attribute = [](int* value, driver::DeviceAttribute which, int device) {
-      if (which != driver::DeviceAttribute::uses_host_page_tables)
-        return real.device_attribute(value, which, device);
-      return *value = 0, driver::Status::success;
+    wrapped.cuDeviceGetAttribute = [](int* value, CUdevice_attribute which, int device) {
+      if (which != CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES)
+        return real.cuDeviceGetAttribute(value, which, device);
+      return *value = 0, CUDA_SUCCESS;
     };
-    wrapped.copy_to_device = [](auto... all) {
-      return ++copies == failing_copy ? driver::Status::unknown : real.copy_to_device(all...);
+    wrapped.cuMemcpyHtoDAsync = [](auto... all) {
+      return ++copies == failing_copy ? CUDA_ERROR_UNKNOWN : real.cuMemcpyHtoDAsync(all...);
     };
     copies = failing_copy = 0;
     return runtime::open_device(wrapped, 0, {});

@@ -7,22 +7,21 @@
 #include "support/immortal.hpp"
 
 namespace cukiln::cpu {
-namespace context_api {
 namespace {
 
 /// It has no destructor, so it still works while statics are destroyed at exit.
 struct ContextStack {
-  std::array<driver::Context, 128> handles;
+  std::array<CUcontext, 128> handles;
   std::size_t depth;
 
-  driver::Context top() const { return depth > 0 ? handles[depth - 1] : nullptr; }
+  CUcontext top() const { return depth > 0 ? handles[depth - 1] : nullptr; }
 };
 
-thread_local ContextStack stack{};
+thread_local ContextStack context_stack{};
 
 struct Primary {
   std::mutex mutex;
-  driver::Context handle = nullptr;
+  CUcontext handle = nullptr;
   std::size_t users = 0;
 };
 
@@ -31,14 +30,22 @@ Primary& primary() {
   return *context;
 }
 
-void end(driver::Context handle) {
-  const std::shared_ptr<Context> context = take_object<Context>(handle, Status::invalid_context);
+void end_context(CUcontext handle) {
+  const std::shared_ptr<Context> context = take_object<Context>(handle, CUDA_ERROR_INVALID_CONTEXT);
   context->shut_down();
   handles::remove_all_of(context.get());
 }
 
-void retain_primary(driver::Context* handle, driver::Device device) {
-  require(device == 0, Status::invalid_device);
+std::atomic<std::size_t>& limit_of(Context& context, CUlimit limit) {
+  std::atomic<std::size_t>* value = context.limits.find(limit);
+  require(value != nullptr, CUDA_ERROR_UNSUPPORTED_LIMIT);
+  return *value;
+}
+
+}  // namespace
+
+void cuDevicePrimaryCtxRetain(CUcontext* handle, CUdevice device) {
+  require(device == 0, CUDA_ERROR_INVALID_DEVICE);
   require(handle != nullptr);
   const std::lock_guard lock(primary().mutex);
   if (primary().users == 0) give_handle(&primary().handle, std::make_shared<Context>(), nullptr);
@@ -46,97 +53,74 @@ void retain_primary(driver::Context* handle, driver::Device device) {
   *handle = primary().handle;
 }
 
-void release_primary(driver::Device device) {
-  require(device == 0, Status::invalid_device);
+void cuDevicePrimaryCtxRelease(CUdevice device) {
+  require(device == 0, CUDA_ERROR_INVALID_DEVICE);
   const std::lock_guard lock(primary().mutex);
-  require(primary().users > 0, Status::invalid_context);
-  if (--primary().users == 0) end(std::exchange(primary().handle, nullptr));
+  require(primary().users > 0, CUDA_ERROR_INVALID_CONTEXT);
+  if (--primary().users == 0) end_context(std::exchange(primary().handle, nullptr));
 }
 
-void push(driver::Context handle) {
-  object_of<Context>(handle, Status::invalid_context);
-  require(stack.depth < stack.handles.size(), Status::out_of_memory);
-  stack.handles[stack.depth++] = handle;
+void cuCtxPushCurrent(CUcontext handle) {
+  object_of<Context>(handle, CUDA_ERROR_INVALID_CONTEXT);
+  require(context_stack.depth < context_stack.handles.size(), CUDA_ERROR_OUT_OF_MEMORY);
+  context_stack.handles[context_stack.depth++] = handle;
 }
 
-void pop(driver::Context* handle) {
-  require(stack.depth > 0, Status::invalid_context);
-  if (handle) *handle = stack.top();
-  --stack.depth;
+void cuCtxPopCurrent(CUcontext* handle) {
+  require(context_stack.depth > 0, CUDA_ERROR_INVALID_CONTEXT);
+  if (handle) *handle = context_stack.top();
+  --context_stack.depth;
 }
 
-void create(driver::Context* handle, unsigned, driver::Device device) {
-  require(device == 0, Status::invalid_device);
-  require(stack.depth < stack.handles.size(), Status::out_of_memory);
+void cuCtxCreate(CUcontext* handle, unsigned, CUdevice device) {
+  require(device == 0, CUDA_ERROR_INVALID_DEVICE);
+  require(context_stack.depth < context_stack.handles.size(), CUDA_ERROR_OUT_OF_MEMORY);
   give_handle(handle, std::make_shared<Context>(), nullptr);
-  push(*handle);
+  cuCtxPushCurrent(*handle);
 }
 
-void destroy(driver::Context handle) {
+void cuCtxDestroy(CUcontext handle) {
   {
     const std::lock_guard lock(primary().mutex);
-    require(handle != primary().handle, Status::invalid_context);
+    require(handle != primary().handle, CUDA_ERROR_INVALID_CONTEXT);
   }
-  end(handle);
-  if (stack.top() == handle) pop(nullptr);
+  end_context(handle);
+  if (context_stack.top() == handle) cuCtxPopCurrent(nullptr);
 }
 
-void current(driver::Context* handle) { out(handle) = stack.top(); }
+void cuCtxGetCurrent(CUcontext* handle) { out(handle) = context_stack.top(); }
 
-void current_device(driver::Device* device) {
+void cuCtxGetDevice(CUdevice* device) {
   current_context();
   out(device) = 0;
 }
 
-Status synchronize() {
+void cuCtxSynchronize() {
   const std::shared_ptr<Context> context = current_context();
   context->synchronize();
-  return context->status();
+  require_success(context->status());
 }
 
-std::atomic<std::size_t>& limit_of(Context& context, driver::Limit limit) {
-  std::atomic<std::size_t>* value = context.limits.find(limit);
-  require(value != nullptr, Status::unsupported_limit);
-  return *value;
-}
-
-void get_limit(std::size_t* value, driver::Limit limit) {
+void cuCtxGetLimit(std::size_t* value, CUlimit limit) {
   out(value) = limit_of(*healthy_context(), limit);
 }
 
-void set_limit(driver::Limit limit, std::size_t value) {
+void cuCtxSetLimit(CUlimit limit, std::size_t value) {
   const std::shared_ptr<Context> context = healthy_context();
-  if (limit == driver::Limit::stack_size) {
-    require(value <= max_stack_bytes);
+  if (limit == CU_LIMIT_STACK_SIZE) {
+    require(value <= profile.max_stack_bytes);
     value = round_up(value, 16);
   }
-  if (limit != driver::Limit::pending_launches) {
-    require(value <= total_memory(), Status::out_of_memory);
+  if (limit != CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT) {
+    require(value <= total_memory(), CUDA_ERROR_OUT_OF_MEMORY);
   }
   limit_of(*context, limit) = value;
 }
 
-void set_checks(unsigned checks) {
-  require((checks & ~(driver::check_races | driver::check_uninitialized)) == 0);
-  healthy_context()->checks = checks;
-}
-
-const char* fault_report(const char** file, int* line) {
-  const std::shared_ptr<Context> context = find_object<Context>(stack.top());
-  const Fault* fault = context ? context->fault() : nullptr;
-  if (!fault) return nullptr;
-  if (file) *file = fault->file.empty() ? nullptr : fault->file.c_str();
-  if (line) *line = fault->line;
-  return fault->report.c_str();
-}
-
-}  // namespace
-}  // namespace context_api
-
 std::shared_ptr<Context> current_context() {
-  const driver::Context handle = context_api::stack.top();
+  const CUcontext handle = context_stack.top();
   return object_of<Context>(handle,
-                            handle ? Status::context_is_destroyed : Status::invalid_context);
+                            handle ? CUDA_ERROR_CONTEXT_IS_DESTROYED : CUDA_ERROR_INVALID_CONTEXT);
 }
 
 std::shared_ptr<Context> healthy_context() {
@@ -145,19 +129,18 @@ std::shared_ptr<Context> healthy_context() {
   return context;
 }
 
-void add_context_entries(driver::Table& table) {
-  table.primary_retain = entry<context_api::retain_primary>;
-  table.primary_release = entry<context_api::release_primary>;
-  table.context_create = entry<context_api::create>;
-  table.context_destroy = entry<context_api::destroy>;
-  table.context_current = entry<context_api::current>;
-  table.context_device = entry<context_api::current_device>;
-  table.context_push = entry<context_api::push>;
-  table.context_pop = entry<context_api::pop>;
-  table.context_synchronize = entry<context_api::synchronize>;
-  table.context_limit = entry<context_api::get_limit>;
-  table.context_set_limit = entry<context_api::set_limit>;
-  table.extension = {"sm_89", entry<context_api::set_checks>, context_api::fault_report};
+void set_checks(unsigned checks) {
+  require((checks & ~(driver::check_races | driver::check_uninitialized)) == 0);
+  healthy_context()->checks = checks;
+}
+
+const char* fault_report(const char** file, int* line) {
+  const std::shared_ptr<Context> context = find_object<Context>(context_stack.top());
+  const Fault* fault = context ? context->fault() : nullptr;
+  if (!fault) return nullptr;
+  if (file) *file = fault->file.empty() ? nullptr : fault->file.c_str();
+  if (line) *line = fault->line;
+  return fault->report.c_str();
 }
 
 }  // namespace cukiln::cpu

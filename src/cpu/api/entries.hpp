@@ -1,6 +1,7 @@
 #pragma once
 
-// The entries of the driver table. Each file of this folder fills in its own.
+// The driver's functions, as this folder defines them. Each throws a Refusal where a driver returns
+// a failure, and only a query returns a status.
 
 #include <new>
 #include <type_traits>
@@ -10,25 +11,17 @@
 
 namespace cukiln::cpu {
 
-void add_device_entries(driver::Table& table);
-void add_context_entries(driver::Table& table);
-void add_memory_entries(driver::Table& table);
-void add_transfer_entries(driver::Table& table);
-void add_stream_entries(driver::Table& table);
-void add_module_entries(driver::Table& table);
-void add_kernel_entries(driver::Table& table);
-void add_graph_entries(driver::Table& table);
 
 /// Ends an entry with a status other than success.
 struct Refusal {
-  Status status;
+  CUresult status;
 };
 
-inline void require(bool condition, Status otherwise = Status::invalid_value) {
+inline void require(bool condition, CUresult otherwise = CUDA_ERROR_INVALID_VALUE) {
   if (!condition) throw Refusal{otherwise};
 }
 
-inline void require_success(Status status) { require(status == Status::success, status); }
+inline void require_success(CUresult status) { require(status == CUDA_SUCCESS, status); }
 
 /// What a parameter for a result points to.
 template <class T>
@@ -37,31 +30,16 @@ T& out(T* pointer) {
   return *pointer;
 }
 
-template <auto function>
-struct Entry;
+// An optional function that has no body is null, so this folder compiles as one file with table.cpp.
+#define CUKILN_required
+#define CUKILN_optional [[gnu::weak]]
+#define CU_FUNCTION(need, name, suffix, action, ...) \
+  CUKILN_##need std::conditional_t<driver::is_query(#name), CUresult, void> name(__VA_ARGS__);
+#include "driver/api.def"
 
-template <class Result, class... Parameters, Result (*function)(Parameters...)>
-struct Entry<function> {
-  static Status call(Parameters... arguments) {
-    try {
-      if constexpr (std::is_void_v<Result>) {
-        function(arguments...);
-        return Status::success;
-      } else {
-        return function(arguments...);
-      }
-    } catch (const Refusal& refusal) {
-      return refusal.status;
-    } catch (const std::bad_alloc&) {
-      return Status::out_of_memory;
-    } catch (const std::exception&) {
-      return Status::unknown;
-    }
-  }
-};
-
-/// `function` as the table needs it: giving a status, and throwing nothing.
-template <auto function>
-inline constexpr auto entry = Entry<function>::call;
+// The bodies of driver::Extension.
+void set_checks(unsigned checks);
+const char* fault_report(const char** file, int* line);
+const char* kernel_refusal(CUmodule handle, const char* name);
 
 }  // namespace cukiln::cpu

@@ -10,13 +10,12 @@
 #include "cpu/execute/grid.hpp"
 
 namespace cukiln::cpu {
-namespace graph_api {
 namespace {
 
-using Work = std::variant<Launch, driver::RowCopy, driver::FillNode>;
+using Work = std::variant<Launch, CUDA_MEMCPY3D, CUDA_MEMSET_NODE_PARAMS>;
 
 struct Step {
-  driver::Node node = nullptr;
+  CUgraphNode node = nullptr;
   Work work;
 };
 
@@ -24,13 +23,13 @@ struct Steps {
   std::mutex mutex;
   std::vector<Step> list;  // In the order of the nodes' handles, which only grow.
 
-  Work& work_of(driver::Node node) {
+  Work& work_of(CUgraphNode node) {
     const auto found = std::ranges::lower_bound(list, node, {}, &Step::node);
     require(found != list.end() && found->node == node);
     return found->work;
   }
 
-  Launch& launch_of(driver::Node node) {
+  Launch& launch_of(CUgraphNode node) {
     Launch* launch = std::get_if<Launch>(&work_of(node));
     require(launch != nullptr);
     return *launch;
@@ -38,18 +37,17 @@ struct Steps {
 };
 
 struct Graph : Steps {};
-struct Replay : Steps {
+struct GraphExec : Steps {
   TaskPointer last;  // The end of its latest launch, which the next follows on whatever stream.
 };
 
 struct GraphNode {
-  driver::Graph graph = nullptr;
+  CUgraph graph = nullptr;
 };
 
-Launch launch_from(const driver::LaunchNode* node, bool is_cooperative) {
+Launch launch_from(const CUDA_KERNEL_NODE_PARAMS* node, bool is_cooperative) {
   require(node != nullptr);
-  Launch launch = describe_launch(node->function, node->grid, node->block, node->shared_bytes,
-                                  node->parameters, nullptr);
+  Launch launch = describe_launch(node->func, *node, node->kernelParams, node->extra);
   launch.is_cooperative = is_cooperative;
   require_success(launch.validate());
   return launch;
@@ -57,51 +55,61 @@ Launch launch_from(const driver::LaunchNode* node, bool is_cooperative) {
 
 TaskSpan prepare(const std::shared_ptr<Context>& context, const Work& work) {
   if (const Launch* launch = std::get_if<Launch>(&work)) return prepare_grid(*launch);
-  const auto* copy = std::get_if<driver::RowCopy>(&work);
-  const TaskPointer task = copy ? prepare_row_copy(context, *copy).task
-                                : prepare_fill(context, std::get<driver::FillNode>(work));
+  const auto* copy = std::get_if<CUDA_MEMCPY3D>(&work);
+  const TaskPointer task = copy ? prepare_copy(context, *copy).task
+                                : prepare_fill(context, std::get<CUDA_MEMSET_NODE_PARAMS>(work));
   return {task, task};
 }
 
-void create(driver::Graph* handle, unsigned flags) {
-  require(flags == 0);
-  give_handle(handle, std::make_shared<Graph>(), nullptr);
-}
-
-void destroy(driver::Graph handle) {
-  handles::remove_all_of(take_object<Graph>(handle, Status::invalid_value).get());
-}
-
-void add(driver::Node* node, driver::Graph handle, const driver::Node* dependencies,
+void add_node(CUgraphNode* node, CUgraph handle, const CUgraphNode* dependencies,
          std::size_t count, Work work) {
   require(dependencies != nullptr || count == 0);
-  const std::shared_ptr<Graph> graph = object_of<Graph>(handle, Status::invalid_value);
+  const std::shared_ptr<Graph> graph = object_of<Graph>(handle, CUDA_ERROR_INVALID_VALUE);
   const std::lock_guard lock(graph->mutex);
-  for (const driver::Node earlier : std::span(dependencies, count)) {
-    require(object_of<GraphNode>(earlier, Status::invalid_value)->graph == handle);
+  for (const CUgraphNode earlier : std::span(dependencies, count)) {
+    require(object_of<GraphNode>(earlier, CUDA_ERROR_INVALID_VALUE)->graph == handle);
   }
   give_handle(node, std::make_shared<GraphNode>(GraphNode{handle}), graph.get());
   graph->list.push_back({*node, std::move(work)});
 }
 
-void add_launch(driver::Node* node, driver::Graph graph, const driver::Node* dependencies,
-                std::size_t count, const driver::LaunchNode* launch) {
-  add(node, graph, dependencies, count, launch_from(launch, false));
-}
-
 template <class Transfer>
-void add_transfer(driver::Node* node, driver::Graph graph, const driver::Node* dependencies,
-                  std::size_t count, const Transfer* transfer, driver::Context context) {
+void add_transfer(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
+                  std::size_t count, const Transfer* transfer, CUcontext context) {
   require(transfer != nullptr);
-  prepare(object_of<Context>(context, Status::invalid_context), *transfer);  // Checks it.
-  add(node, graph, dependencies, count, *transfer);
+  prepare(object_of<Context>(context, CUDA_ERROR_INVALID_CONTEXT), *transfer);  // Checks it.
+  add_node(node, graph, dependencies, count, *transfer);
 }
 
-void set_attribute(driver::Node node, driver::LaunchAttributeId id,
-                   const driver::LaunchAttributeValue* value) {
+}  // namespace
+
+void cuGraphCreate(CUgraph* handle, unsigned flags) {
+  require(flags == 0);
+  give_handle(handle, std::make_shared<Graph>(), nullptr);
+}
+
+void cuGraphDestroy(CUgraph handle) {
+  handles::remove_all_of(take_object<Graph>(handle, CUDA_ERROR_INVALID_VALUE).get());
+}
+
+void cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
+                std::size_t count, const CUDA_KERNEL_NODE_PARAMS* launch) {
+  add_node(node, graph, dependencies, count, launch_from(launch, false));
+}
+
+void cuGraphAddMemcpyNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies, std::size_t count, const CUDA_MEMCPY3D* copy, CUcontext context) {
+  add_transfer(node, graph, dependencies, count, copy, context);
+}
+
+void cuGraphAddMemsetNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies, std::size_t count, const CUDA_MEMSET_NODE_PARAMS* fill, CUcontext context) {
+  add_transfer(node, graph, dependencies, count, fill, context);
+}
+
+void cuGraphKernelNodeSetAttribute(CUgraphNode node, CUlaunchAttributeID id,
+                   const CUlaunchAttributeValue* value) {
   require(value != nullptr);
   const std::shared_ptr<Graph> graph = object_of<Graph>(
-      object_of<GraphNode>(node, Status::invalid_value)->graph, Status::invalid_value);
+      object_of<GraphNode>(node, CUDA_ERROR_INVALID_VALUE)->graph, CUDA_ERROR_INVALID_VALUE);
   const std::lock_guard lock(graph->mutex);
   Launch changed = graph->launch_of(node);
   apply_attribute(changed, id, *value);
@@ -109,55 +117,39 @@ void set_attribute(driver::Node node, driver::LaunchAttributeId id,
   graph->launch_of(node) = std::move(changed);
 }
 
-void instantiate(driver::Replay* handle, driver::Graph graph_handle, unsigned long long flags) {
+void cuGraphInstantiateWithFlags(CUgraphExec* handle, CUgraph graph_handle, unsigned long long flags) {
   require(flags == 0);
-  const std::shared_ptr<Graph> graph = object_of<Graph>(graph_handle, Status::invalid_value);
-  const auto replay = std::make_shared<Replay>();
+  const std::shared_ptr<Graph> graph = object_of<Graph>(graph_handle, CUDA_ERROR_INVALID_VALUE);
+  const auto exec = std::make_shared<GraphExec>();
   const std::lock_guard lock(graph->mutex);
-  replay->list = graph->list;
-  give_handle(handle, replay, healthy_context().get());
+  exec->list = graph->list;
+  give_handle(handle, exec, healthy_context().get());
 }
 
-void set_launch(driver::Replay handle, driver::Node node, const driver::LaunchNode* changed) {
-  const std::shared_ptr<Replay> replay = object_of<Replay>(handle, Status::invalid_value);
-  const std::lock_guard lock(replay->mutex);
-  Launch& launch = replay->launch_of(node);
+void cuGraphExecKernelNodeSetParams(CUgraphExec handle, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS* changed) {
+  const std::shared_ptr<GraphExec> exec = object_of<GraphExec>(handle, CUDA_ERROR_INVALID_VALUE);
+  const std::lock_guard lock(exec->mutex);
+  Launch& launch = exec->launch_of(node);
   launch = launch_from(changed, launch.is_cooperative);
 }
 
-// Each replay gets tasks of its own, so a later change, or the replay's end, leaves it alone.
-void launch_replay(driver::Replay handle, driver::Stream stream) {
-  const std::shared_ptr<Replay> replay = object_of<Replay>(handle, Status::invalid_value);
-  const Queue queue = Queue::of(stream);
-  const std::lock_guard lock(replay->mutex);
+// Each launch gets tasks of its own, which a later update or destruction leaves alone.
+void cuGraphLaunch(CUgraphExec handle, CUstream stream) {
+  const std::shared_ptr<GraphExec> exec = object_of<GraphExec>(handle, CUDA_ERROR_INVALID_VALUE);
+  const BoundStream bound = BoundStream::of(stream);
+  const std::lock_guard lock(exec->mutex);
   std::vector<TaskSpan> parts;
-  parts.reserve(replay->list.size());
-  for (const Step& step : replay->list) parts.push_back(prepare(queue.context, step.work));
+  parts.reserve(exec->list.size());
+  for (const Step& step : exec->list) parts.push_back(prepare(bound.context, step.work));
   if (parts.empty()) return;
   for (std::size_t i = 1; i < parts.size(); ++i) {
     parts[i].first->follow(parts[i - 1].last);
     parts[i].first->submit();
   }
-  parts.front().first->follow(std::exchange(replay->last, parts.back().last));
-  queue.context->enqueue(queue.stream, {parts.front().first, parts.back().last});
+  parts.front().first->follow(std::exchange(exec->last, parts.back().last));
+  bound.context->enqueue(bound.stream, {parts.front().first, parts.back().last});
 }
 
-void destroy_replay(driver::Replay handle) { take_object<Replay>(handle, Status::invalid_value); }
-
-}  // namespace
-}  // namespace graph_api
-
-void add_graph_entries(driver::Table& table) {
-  table.graph_create = entry<graph_api::create>;
-  table.graph_destroy = entry<graph_api::destroy>;
-  table.graph_add_launch = entry<graph_api::add_launch>;
-  table.graph_add_copy = entry<graph_api::add_transfer<driver::RowCopy>>;
-  table.graph_add_fill = entry<graph_api::add_transfer<driver::FillNode>>;
-  table.graph_set_attribute = entry<graph_api::set_attribute>;
-  table.graph_instantiate = entry<graph_api::instantiate>;
-  table.replay_set_launch = entry<graph_api::set_launch>;
-  table.replay_launch = entry<graph_api::launch_replay>;
-  table.replay_destroy = entry<graph_api::destroy_replay>;
-}
+void cuGraphExecDestroy(CUgraphExec handle) { take_object<GraphExec>(handle, CUDA_ERROR_INVALID_VALUE); }
 
 }  // namespace cukiln::cpu

@@ -72,9 +72,9 @@ void remove_all_of(const void* owner) {
 
 }  // namespace handles
 
-Queue Queue::of(driver::Stream handle) {
-  if (handle == nullptr || handle == driver::legacy_stream()) return {healthy_context(), nullptr};
-  if (handle == driver::per_thread_stream()) {
+BoundStream BoundStream::of(CUstream handle) {
+  if (handle == nullptr || handle == CU_STREAM_LEGACY) return {healthy_context(), nullptr};
+  if (handle == CU_STREAM_PER_THREAD) {
     const std::shared_ptr<Context> context = healthy_context();
     return {context, context->thread_stream()};
   }

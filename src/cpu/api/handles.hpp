@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "cpu/api/entries.hpp"
-#include "cpu/queue/context.hpp"
+#include "cpu/schedule/context.hpp"
 
 namespace cukiln::cpu {
 
@@ -36,7 +36,7 @@ std::shared_ptr<T> find_object(const void* handle) {
 }
 
 template <class T>
-std::shared_ptr<T> object_of(const void* handle, Status otherwise = Status::invalid_handle) {
+std::shared_ptr<T> object_of(const void* handle, CUresult otherwise = CUDA_ERROR_INVALID_HANDLE) {
   std::shared_ptr<T> object = find_object<T>(handle);
   require(object != nullptr, otherwise);
   return object;
@@ -44,7 +44,7 @@ std::shared_ptr<T> object_of(const void* handle, Status otherwise = Status::inva
 
 /// Ends the handle, and gives its object.
 template <class T>
-std::shared_ptr<T> take_object(const void* handle, Status otherwise = Status::invalid_handle) {
+std::shared_ptr<T> take_object(const void* handle, CUresult otherwise = CUDA_ERROR_INVALID_HANDLE) {
   auto object = std::static_pointer_cast<T>(handles::remove(handle, &handles::kind<T>));
   require(object != nullptr, otherwise);
   return object;
@@ -55,13 +55,13 @@ std::shared_ptr<Context> current_context();
 /// The same, but a fault is returned by every call.
 std::shared_ptr<Context> healthy_context();
 
-/// Where work for a stream's handle goes: a stream, or the null stream of the current context.
-struct Queue {
+/// A stream's handle bound to its context, which for the null stream is the current one.
+struct BoundStream {
   std::shared_ptr<Context> context;
   std::shared_ptr<Stream> stream;
 
   /// Refuses if the context has faulted.
-  static Queue of(driver::Stream handle);
+  static BoundStream of(CUstream handle);
 
   void add(const TaskPointer& task) const { context->enqueue(stream, task); }
   bool is_idle() const { return context->backlog(stream.get()).empty(); }

@@ -8,43 +8,27 @@
 #include "cpu/execute/grid.hpp"
 
 namespace cukiln::cpu {
-namespace kernel_api {
 namespace {
 
-using driver::FunctionAttribute;
 
-std::size_t attribute_of(const LoadedKernel& loaded, FunctionAttribute which) {
+std::size_t attribute_of(const LoadedKernel& loaded, CUfunction_attribute which) {
   const Kernel& kernel = *loaded.kernel;
   switch (which) {
-    case FunctionAttribute::max_threads_per_block: return kernel.max_threads();
-    case FunctionAttribute::shared_bytes: return kernel.program.shared_bytes;
-    case FunctionAttribute::constant_bytes: return loaded.module->constant_bytes();
-    case FunctionAttribute::local_bytes: return kernel.program.stack_bytes;
-    case FunctionAttribute::registers: return thread_registers;
-    case FunctionAttribute::max_dynamic_shared_bytes: return kernel.max_dynamic_shared_bytes;
-    case FunctionAttribute::required_cluster_x:
-    case FunctionAttribute::required_cluster_y:
-    case FunctionAttribute::required_cluster_z:
-    case FunctionAttribute::non_portable_cluster: return 0;
+    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return kernel.max_threads();
+    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: return kernel.program.shared_bytes;
+    case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES: return loaded.module->constant_bytes();
+    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: return kernel.program.stack_bytes;
+    case CU_FUNC_ATTRIBUTE_NUM_REGS: return thread_registers;
+    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: return kernel.max_dynamic_shared_bytes;
+    case CU_FUNC_ATTRIBUTE_PTX_VERSION: return kernel.program.sites.front().unit->architecture();
+    case CU_FUNC_ATTRIBUTE_BINARY_VERSION: return profile.capability;
+    case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: return -1;  // The default.
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
+    case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: return 0;
   }
-  throw Refusal{Status::invalid_value};
-}
-
-void get_attribute(int* value, FunctionAttribute which, driver::Function handle) {
-  out(value) = static_cast<int>(attribute_of(*object_of<LoadedKernel>(handle), which));
-}
-
-void set_attribute(driver::Function handle, FunctionAttribute which, int value) {
-  const std::shared_ptr<LoadedKernel> loaded = object_of<LoadedKernel>(handle);
-  require(which == FunctionAttribute::max_dynamic_shared_bytes && value >= 0 &&
-          loaded->kernel->program.shared_bytes + value <= max_shared_bytes);
-  loaded->kernel->max_dynamic_shared_bytes = value;
-}
-
-void occupancy(int* blocks, driver::Function handle, int threads, std::size_t shared_bytes) {
-  require(threads > 0);
-  out(blocks) =
-      static_cast<int>(object_of<LoadedKernel>(handle)->kernel->occupancy(threads, shared_bytes));
+  throw Refusal{CUDA_ERROR_INVALID_VALUE};
 }
 
 /// `extra` lists pairs of a key and a value: 1 for the packed parameters, 2 for their size.
@@ -76,32 +60,49 @@ std::vector<std::byte> gather_parameters(const Program& program, void** pointers
   return bytes;
 }
 
-void launch_extended(const driver::LaunchConfig* config, driver::Function handle, void** parameters,
+}  // namespace
+
+void cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction handle) {
+  out(value) = static_cast<int>(attribute_of(*object_of<LoadedKernel>(handle), which));
+}
+
+void cuFuncSetAttribute(CUfunction handle, CUfunction_attribute which, int value) {
+  const std::shared_ptr<LoadedKernel> loaded = object_of<LoadedKernel>(handle);
+  if (which == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) return;  // It is only a hint.
+  require(which == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && value >= 0 &&
+          loaded->kernel->program.shared_bytes + value <= profile.max_shared_bytes);
+  loaded->kernel->max_dynamic_shared_bytes = value;
+}
+
+void cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction handle, int threads, std::size_t shared_bytes) {
+  require(threads > 0);
+  out(blocks) =
+      static_cast<int>(object_of<LoadedKernel>(handle)->kernel->occupancy(threads, shared_bytes));
+}
+
+void cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction handle, void** parameters,
                      void** extra) {
-  require(config != nullptr && (config->attributes || config->attribute_count == 0));
-  const Queue queue = Queue::of(config->stream);
+  require(config != nullptr && (config->attrs || config->numAttrs == 0));
+  const BoundStream bound = BoundStream::of(config->hStream);
   Launch launch =
-      describe_launch(handle, config->grid, config->block, config->shared_bytes, parameters, extra);
-  require(launch.context == queue.context, Status::invalid_handle);
-  for (const auto& [id, value] : std::span(config->attributes, config->attribute_count)) {
+      describe_launch(handle, *config, parameters, extra);
+  require(launch.context == bound.context, CUDA_ERROR_INVALID_HANDLE);
+  for (const auto& [id, value] : std::span(config->attrs, config->numAttrs)) {
     apply_attribute(launch, id, value);
   }
   require_success(launch.validate());
-  queue.context->enqueue(queue.stream, prepare_grid(std::move(launch)));
+  bound.context->enqueue(bound.stream, prepare_grid(std::move(launch)));
 }
 
-void launch(driver::Function handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+void cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,
             unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-            driver::Stream stream, void** parameters, void** extra) {
-  const driver::LaunchConfig config{
-      {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, stream, nullptr, 0};
-  launch_extended(&config, handle, parameters, extra);
+            CUstream stream, void** parameters, void** extra) {
+  const CUlaunchConfig config{
+      grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream, nullptr, 0};
+  cuLaunchKernelEx(&config, handle, parameters, extra);
 }
 
-}  // namespace
-}  // namespace kernel_api
-
-Launch describe_launch(driver::Function function, const Dimensions& grid, const Dimensions& block,
+Launch describe_launch(CUfunction function, const Dimensions& grid, const Dimensions& block,
                        unsigned shared_bytes, void** pointers, void** extra) {
   const std::shared_ptr<LoadedKernel> loaded = object_of<LoadedKernel>(function);
   return {loaded->context,
@@ -110,23 +111,16 @@ Launch describe_launch(driver::Function function, const Dimensions& grid, const 
           loaded->kernel->blocks_in(grid),
           block,
           shared_bytes,
-          kernel_api::gather_parameters(loaded->kernel->program, pointers, extra)};
+          gather_parameters(loaded->kernel->program, pointers, extra)};
 }
 
-void apply_attribute(Launch& launch, driver::LaunchAttributeId id,
-                     const driver::LaunchAttributeValue& value) {
-  if (id == driver::LaunchAttributeId::cooperative) launch.is_cooperative = value[0] != 0;
-  if (id == driver::LaunchAttributeId::cluster) {
-    require(volume({value[0], value[1], value[2]}) == 1, Status::invalid_cluster_size);
+void apply_attribute(Launch& launch, CUlaunchAttributeID id,
+                     const CUlaunchAttributeValue& value) {
+  if (id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) launch.is_cooperative = value.cooperative != 0;
+  if (id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) {
+    const auto [x, y, z] = value.clusterDim;
+    require(volume({x, y, z}) - 1 < profile.max_cluster_blocks, CUDA_ERROR_INVALID_CLUSTER_SIZE);
   }
-}
-
-void add_kernel_entries(driver::Table& table) {
-  table.function_attribute = entry<kernel_api::get_attribute>;
-  table.function_set_attribute = entry<kernel_api::set_attribute>;
-  table.occupancy_blocks = entry<kernel_api::occupancy>;
-  table.launch = entry<kernel_api::launch>;
-  table.launch_extended = entry<kernel_api::launch_extended>;
 }
 
 }  // namespace cukiln::cpu

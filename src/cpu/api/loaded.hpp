@@ -4,8 +4,8 @@
 #include <memory>
 #include <mutex>
 
-#include "cpu/link/module.hpp"
-#include "cpu/queue/context.hpp"
+#include "cpu/module/module.hpp"
+#include "cpu/schedule/context.hpp"
 
 namespace cukiln::cpu {
 
@@ -21,7 +21,7 @@ struct LoadedModule {
   std::shared_ptr<Context> context;
   std::shared_ptr<Module> module;
   std::mutex mutex;
-  std::map<const Kernel*, driver::Function> functions;  ///< The handles that it has given out.
+  std::map<const Kernel*, CUfunction> functions;  ///< The handles that it has given out.
 };
 
 }  // namespace cukiln::cpu

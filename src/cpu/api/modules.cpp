@@ -8,12 +8,11 @@
 
 #include "cpu/api/handles.hpp"
 #include "cpu/api/loaded.hpp"
+#include "image/containers.hpp"
 
 namespace cukiln::cpu {
-namespace module_api {
 namespace {
 
-using driver::JitOption;
 
 /// A linked image is this, the handle of its link, then each unit's name and text with a NUL after
 /// each, then one more NUL.
@@ -22,16 +21,16 @@ constexpr std::string_view image_magic = "\177cukiln linked PTX";
 /// The logs among a call's options.
 class Logs {
  public:
-  Logs(unsigned count, const JitOption* keys, void** values) {
+  Logs(unsigned count, const CUjit_option* keys, void** values) {
     require(count == 0 || (keys != nullptr && values != nullptr));
     for (unsigned i = 0; i < count; ++i) {
-      if (keys[i] == JitOption::error_log) errors_ = static_cast<char*>(values[i]);
-      if (keys[i] == JitOption::error_log_size)
+      if (keys[i] == CU_JIT_ERROR_LOG_BUFFER) errors_ = static_cast<char*>(values[i]);
+      if (keys[i] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES)
         capacity_ = reinterpret_cast<std::size_t>(values[i]);
     }
   }
 
-  [[noreturn]] void refuse(Status status, std::string_view message) const {
+  [[noreturn]] void refuse(CUresult status, std::string_view message) const {
     if (errors_ && capacity_ > 0) errors_[message.copy(errors_, capacity_ - 1)] = '\0';
     throw Refusal{status};
   }
@@ -41,8 +40,10 @@ class Logs {
     try {
       work();
     } catch (const BuildError& error) {
-      const auto status = static_cast<Status>(error.details().status);
-      refuse(status == Status::success ? Status::invalid_ptx : status, error.what());
+      const auto status = static_cast<CUresult>(error.details().status);
+      refuse(status == CUDA_SUCCESS ? CUDA_ERROR_INVALID_PTX : status, error.what());
+    } catch (const InputError& error) {
+      refuse(CUDA_ERROR_INVALID_IMAGE, error.what());
     }
   }
 
@@ -74,41 +75,23 @@ std::shared_ptr<LoadedModule> load_units(std::vector<ptx::Module> units) {
 }
 
 void refuse_machine_code(const Logs& logs, std::string_view name) {
-  logs.refuse(Status::no_binary_for_gpu,
+  logs.refuse(CUDA_ERROR_NO_BINARY_FOR_GPU,
               std::string(name) + ": the CPU device runs PTX, and cannot run machine code");
 }
 
-void create_link(unsigned count, JitOption* keys, void** values, driver::Link* handle) {
-  const auto link = std::make_shared<Link>(Logs(count, keys, values));
-  give_handle(handle, link, healthy_context().get());
-  link->image.append(reinterpret_cast<const char*>(handle), sizeof(driver::Link));
+/// The PTX that suits the device best, of each translation unit in a fatbin, an object or an archive.
+std::vector<image::Unit> ptx_in(InputKind kind, std::string_view bytes, const std::string& name, const Logs& logs) {
+  std::vector<image::Unit> units;
+  for (const image::Contained& contained : image::read_container(kind, bytes, name)) {
+    units.push_back(image::choose_unit(contained, Target("cpu")));
+    if (units.back().ptx.empty()) refuse_machine_code(logs, contained.name);
+  }
+  return units;
 }
-
-void add_to_link(driver::Link handle, driver::JitInput kind, void* bytes, std::size_t size,
-                 const char* name, unsigned, JitOption*, void**) {
-  const std::shared_ptr<Link> link = object_of<Link>(handle);
-  require(bytes != nullptr && !link->is_complete);
-  const std::string file = name && *name != '\0' ? name : "input.ptx";
-  if (kind != driver::JitInput::ptx) refuse_machine_code(link->logs, file);
-  std::string_view text(static_cast<const char*>(bytes), size);
-  text = text.substr(0, text.find('\0'));
-  link->logs.reporting([&] { link->units.push_back(read_unit(text, file)); });
-  link->image.append(file).append(1, '\0').append(text).append(1, '\0');
-}
-
-void complete_link(driver::Link handle, void** image, std::size_t* size) {
-  const std::shared_ptr<Link> link = object_of<Link>(handle);
-  require(image != nullptr && !std::exchange(link->is_complete, true));
-  link->logs.reporting([&] { link->loaded = load_units(std::move(link->units)); });
-  *image = link->image.data();
-  if (size) *size = link->image.size() + 1;
-}
-
-void destroy_link(driver::Link handle) { take_object<Link>(handle); }
 
 std::shared_ptr<LoadedModule> load_linked(const char* image) {
-  driver::Link handle = nullptr;
-  std::memcpy(static_cast<void*>(&handle), image, sizeof(driver::Link));
+  CUlinkState handle = nullptr;
+  std::memcpy(static_cast<void*>(&handle), image, sizeof(CUlinkState));
   if (const std::shared_ptr<Link> link = find_object<Link>(handle)) {
     const std::lock_guard lock(link->mutex);
     const bool is_own = image == link->image.data() + image_magic.size();
@@ -117,7 +100,7 @@ std::shared_ptr<LoadedModule> load_linked(const char* image) {
     }
   }
   std::vector<ptx::Module> units;
-  for (const char* next = image + sizeof(driver::Link); *next != '\0';) {
+  for (const char* next = image + sizeof(CUlinkState); *next != '\0';) {
     const std::string_view name = next;
     const std::string_view text = next + name.size() + 1;
     units.push_back(read_unit(text, name));
@@ -126,44 +109,81 @@ std::shared_ptr<LoadedModule> load_linked(const char* image) {
   return load_units(std::move(units));
 }
 
-void load(driver::Module* handle, const void* bytes, unsigned count, JitOption* keys,
-          void** values) {
-  require(handle != nullptr && bytes != nullptr);
-  const Logs logs(count, keys, values);
-  const char* image = static_cast<const char*>(bytes);
-  const auto begins_with = [&](std::string_view magic) {
-    return std::strncmp(image, magic.data(), magic.size()) == 0;
-  };
-  if (begins_with("\177ELF") || begins_with("\x50\xED\x55\xBA")) refuse_machine_code(logs, "input");
-  logs.reporting([&] {
-    const std::shared_ptr<LoadedModule> loaded = begins_with(image_magic)
-                                                     ? load_linked(image + image_magic.size())
-                                                     : load_units({read_unit(image, "input.ptx")});
-    give_handle(handle, loaded, loaded->context.get());
-  });
-}
-
-// Launches that are still queued keep the code and its variables alive.
-void unload(driver::Module handle) {
-  const std::shared_ptr<LoadedModule> loaded = take_object<LoadedModule>(handle);
-  const std::lock_guard lock(loaded->mutex);
-  for (const auto& [kernel, function] : loaded->functions) take_object<LoadedKernel>(function);
-}
-
-std::shared_ptr<LoadedModule> module_to_search(driver::Module handle, const char* name) {
+std::shared_ptr<LoadedModule> module_to_search(CUmodule handle, const char* name) {
   require(name != nullptr);
   std::shared_ptr<LoadedModule> loaded = object_of<LoadedModule>(handle);
   require_success(loaded->context->status());
   return loaded;
 }
 
-void find_function(driver::Function* function, driver::Module handle, const char* name) {
+}  // namespace
+
+void cuLinkCreate(unsigned count, CUjit_option* keys, void** values, CUlinkState* handle) {
+  const auto link = std::make_shared<Link>(Logs(count, keys, values));
+  give_handle(handle, link, healthy_context().get());
+  link->image.append(reinterpret_cast<const char*>(handle), sizeof(CUlinkState));
+}
+
+void cuLinkAddData(CUlinkState handle, CUjitInputType kind, void* bytes, std::size_t size,
+                 const char* name, unsigned, CUjit_option*, void**) {
+  const std::shared_ptr<Link> link = object_of<Link>(handle);
+  require(bytes != nullptr && !link->is_complete);
+  const std::string file = name && *name != '\0' ? name : "input.ptx";
+  if (kind == CU_JIT_INPUT_CUBIN) refuse_machine_code(link->logs, file);
+  const auto add = [&](std::string_view unit, std::string_view text) {
+    link->units.push_back(read_unit(text, unit));
+    link->image.append(unit).append(1, '\0').append(text).append(1, '\0');
+  };
+  const std::string_view data(static_cast<const char*>(bytes), size);
+  link->logs.reporting([&] {
+    if (kind == CU_JIT_INPUT_PTX) return add(file, data.substr(0, data.find('\0')));
+    const InputKind container = kind == CU_JIT_INPUT_FATBINARY ? InputKind::fatbin : kind == CU_JIT_INPUT_OBJECT ? InputKind::object : InputKind::archive;
+    for (const image::Unit& unit : ptx_in(container, data, file, link->logs)) add(unit.name, unit.ptx);
+  });
+}
+
+void cuLinkComplete(CUlinkState handle, void** image, std::size_t* size) {
+  const std::shared_ptr<Link> link = object_of<Link>(handle);
+  require(image != nullptr && !std::exchange(link->is_complete, true));
+  link->logs.reporting([&] { link->loaded = load_units(std::move(link->units)); });
+  *image = link->image.data();
+  if (size) *size = link->image.size() + 1;
+}
+
+void cuLinkDestroy(CUlinkState handle) { take_object<Link>(handle); }
+
+void cuModuleLoadDataEx(CUmodule* handle, const void* bytes, unsigned count, CUjit_option* keys,
+          void** values) {
+  require(handle != nullptr && bytes != nullptr);
+  const Logs logs(count, keys, values);
+  const char* code = static_cast<const char*>(bytes);
+  const auto begins_with = [&](std::string_view magic) {
+    return std::strncmp(code, magic.data(), magic.size()) == 0;
+  };
+  // In a program, nvcc wraps a fatbin in a magic number, a version and a pointer.
+  if (begins_with("\xB1\x43\x62\x46")) std::memcpy(static_cast<void*>(&code), code + 8, sizeof code);
+  if (begins_with("\177ELF")) refuse_machine_code(logs, "input");
+  logs.reporting([&] {
+    const std::string text = begins_with(image::fatbin_magic) ? ptx_in(InputKind::fatbin, image::fatbin_at(code), "input", logs)[0].ptx : "";
+    const std::shared_ptr<LoadedModule> loaded = begins_with(image_magic) ? load_linked(code + image_magic.size()) : load_units({read_unit(text.empty() ? std::string_view(code) : text, "input.ptx")});
+    give_handle(handle, loaded, loaded->context.get());
+  });
+}
+
+// Launches that are still queued keep the code and its variables alive.
+void cuModuleUnload(CUmodule handle) {
+  const std::shared_ptr<LoadedModule> loaded = take_object<LoadedModule>(handle);
+  const std::lock_guard lock(loaded->mutex);
+  for (const auto& [kernel, function] : loaded->functions) take_object<LoadedKernel>(function);
+}
+
+void cuModuleGetFunction(CUfunction* function, CUmodule handle, const char* name) {
   const std::shared_ptr<LoadedModule> loaded = module_to_search(handle, name);
   Kernel* kernel = nullptr;
   Logs(0, nullptr, nullptr).reporting([&] { kernel = loaded->module->find_kernel(name); });
-  require(kernel != nullptr, Status::not_found);
+  require(kernel != nullptr, CUDA_ERROR_NOT_FOUND);
   const std::lock_guard lock(loaded->mutex);
-  driver::Function& known = loaded->functions[kernel];
+  CUfunction& known = loaded->functions[kernel];
   if (!known) {
     give_handle(
         &known,
@@ -173,7 +193,15 @@ void find_function(driver::Function* function, driver::Module handle, const char
   out(function) = known;
 }
 
-const char* kernel_refusal(driver::Module handle, const char* name) {
+void cuModuleGetGlobal(Address* address, std::size_t* size, CUmodule handle, const char* name) {
+  const std::shared_ptr<LoadedModule> loaded = module_to_search(handle, name);
+  const Allocation* variable = loaded->module->find_variable(name);
+  require(variable != nullptr, CUDA_ERROR_NOT_FOUND);
+  if (address) *address = variable->begin;
+  if (size) *size = variable->size;
+}
+
+const char* kernel_refusal(CUmodule handle, const char* name) {
   const std::shared_ptr<LoadedModule> loaded = find_object<LoadedModule>(handle);
   try {
     if (loaded && name != nullptr) loaded->module->find_kernel(name);
@@ -181,29 +209,6 @@ const char* kernel_refusal(driver::Module handle, const char* name) {
   } catch (const BuildError& error) {
     return loaded->module->keep(error.what());
   }
-}
-
-void find_global(Address* address, std::size_t* size, driver::Module handle, const char* name) {
-  const std::shared_ptr<LoadedModule> loaded = module_to_search(handle, name);
-  const Allocation* variable = loaded->module->find_variable(name);
-  require(variable != nullptr, Status::not_found);
-  if (address) *address = variable->begin;
-  if (size) *size = variable->size;
-}
-
-}  // namespace
-}  // namespace module_api
-
-void add_module_entries(driver::Table& table) {
-  table.link_create = entry<module_api::create_link>;
-  table.link_add = entry<module_api::add_to_link>;
-  table.link_complete = entry<module_api::complete_link>;
-  table.link_destroy = entry<module_api::destroy_link>;
-  table.module_load = entry<module_api::load>;
-  table.module_unload = entry<module_api::unload>;
-  table.module_function = entry<module_api::find_function>;
-  table.module_global = entry<module_api::find_global>;
-  table.extension.kernel_refusal = module_api::kernel_refusal;
 }
 
 }  // namespace cukiln::cpu

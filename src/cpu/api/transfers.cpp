@@ -6,7 +6,6 @@
 #include "cpu/memory/transfer.hpp"
 
 namespace cukiln::cpu {
-namespace transfer_api {
 namespace {
 
 /// An upload of pageable memory to a busy stream is staged up to this size, and waits beyond it.
@@ -18,104 +17,95 @@ Area area_anywhere(Area area) {
   return area;
 }
 
-Area area_of(const driver::RowCopy& copy, const driver::RowCopy::Side& side) {
-  const Address base =
-      side.memory == driver::memory_host ? reinterpret_cast<Address>(side.host) : side.address;
+/// One side of `copy`, which begins `offset` bytes into the memory.
+Area area_of(const CUDA_MEMCPY3D& copy, CUmemorytype type, const void* host, Address device, std::size_t offset, std::size_t pitch) {
+  const Address base = type == CU_MEMORYTYPE_HOST ? reinterpret_cast<Address>(host) : device;
   require(base != 0);
-  return area_anywhere(
-      {base + side.origin[0] + side.origin[1] * side.pitch, copy.row_bytes, copy.rows, side.pitch});
+  return area_anywhere({base + offset, copy.WidthInBytes, copy.Height, pitch});
 }
 
-TaskPointer checked(TaskPointer task) {
+TaskPointer valid_task(TaskPointer task) {
   require(task != nullptr);
   return task;
 }
 
 /// Memory that the device does not know is the caller's again when the call returns.
-Status start(const Queue& queue, const PreparedCopy& copy) {
-  queue.add(copy.task);
-  if (!copy.is_pageable) return Status::success;
+void start_copy(const BoundStream& bound, const PreparedCopy& copy) {
+  bound.add(copy.task);
+  if (!copy.is_pageable) return;
   copy.task->wait();
-  return queue.context->status();
+  require_success(bound.context->status());
 }
 
-Status copy_areas(const Queue& queue, const Area& to, const Area& from) {
-  if (to.row_bytes == 0) return Status::success;
-  return start(queue,
-               {checked(copy_task(queue.context, to, from)), to.is_pageable || from.is_pageable});
+void copy_areas(const BoundStream& bound, const Area& to, const Area& from) {
+  if (to.row_bytes == 0) return;
+  start_copy(bound, {valid_task(copy_task(bound.context, to, from)), to.is_pageable || from.is_pageable});
 }
 
-Status copy_on_device(Address to, Address from, std::size_t size, driver::Stream stream) {
-  return copy_areas(Queue::of(stream), {to, size}, {from, size});
+template <class T>
+void fill_with(Address to, T value, std::size_t count, CUstream stream) {
+  const BoundStream bound = BoundStream::of(stream);
+  bound.add(prepare_fill(bound.context, {to, 0, value, sizeof(T), count, 1}));
 }
 
-Status copy_between_contexts(Address to, driver::Context target, Address from,
-                             driver::Context source, std::size_t size, driver::Stream stream) {
-  require(find_object<Context>(target) && find_object<Context>(source), Status::invalid_context);
-  return copy_on_device(to, from, size, stream);
+}  // namespace
+
+void cuMemcpyDtoDAsync(Address to, Address from, std::size_t size, CUstream stream) {
+  copy_areas(BoundStream::of(stream), {to, size}, {from, size});
 }
 
-Status copy_to_host(void* to, Address from, std::size_t size, driver::Stream stream) {
-  return copy_areas(Queue::of(stream), area_anywhere({reinterpret_cast<Address>(to), size}),
+void cuMemcpyPeerAsync(Address to, CUcontext target, Address from,
+                             CUcontext source, std::size_t size, CUstream stream) {
+  require(find_object<Context>(target) && find_object<Context>(source), CUDA_ERROR_INVALID_CONTEXT);
+  cuMemcpyDtoDAsync(to, from, size, stream);
+}
+
+void cuMemcpyDtoHAsync(void* to, Address from, std::size_t size, CUstream stream) {
+  copy_areas(BoundStream::of(stream), area_anywhere({reinterpret_cast<Address>(to), size}),
                     {from, size});
 }
 
-Status copy_to_device(Address to, const void* from, std::size_t size, driver::Stream stream) {
-  const Queue queue = Queue::of(stream);
+void cuMemcpyHtoDAsync(Address to, const void* from, std::size_t size, CUstream stream) {
+  const BoundStream bound = BoundStream::of(stream);
   Area source = area_anywhere({reinterpret_cast<Address>(from), size});
-  if (!source.is_pageable || !from || size == 0 || size > max_staged_bytes || queue.is_idle()) {
-    return copy_areas(queue, {to, size}, source);
+  if (!source.is_pageable || !from || size == 0 || size > max_staged_bytes || bound.is_idle()) {
+    return copy_areas(bound, {to, size}, source);
   }
   require(is_allocated(to, size));
   const auto* bytes = static_cast<const std::byte*>(from);
   const auto staged = std::make_shared<std::vector<std::byte>>(bytes, bytes + size);
   source.begin = reinterpret_cast<Address>(staged->data());
-  queue.add(checked(copy_task(queue.context, {to, size}, source, staged)));
-  return Status::success;
+  bound.add(valid_task(copy_task(bound.context, {to, size}, source, staged)));
 }
 
-Status copy_rows(const driver::RowCopy* copy, driver::Stream stream) {
+void cuMemcpy3DAsync(const CUDA_MEMCPY3D* copy, CUstream stream) {
   require(copy != nullptr);
-  const Queue queue = Queue::of(stream);
-  return start(queue, prepare_row_copy(queue.context, *copy));
+  const BoundStream bound = BoundStream::of(stream);
+  start_copy(bound, prepare_copy(bound.context, *copy));
 }
 
-template <class T>
-void fill(Address to, T value, std::size_t count, driver::Stream stream) {
-  const Queue queue = Queue::of(stream);
-  queue.add(prepare_fill(queue.context, {to, 0, value, sizeof(T), count}));
-}
+void cuMemsetD8Async(Address to, unsigned char value, std::size_t count, CUstream stream) { fill_with(to, value, count, stream); }
 
-}  // namespace
-}  // namespace transfer_api
+void cuMemsetD16Async(Address to, unsigned short value, std::size_t count, CUstream stream) { fill_with(to, value, count, stream); }
 
-PreparedCopy prepare_row_copy(std::shared_ptr<Context> context, const driver::RowCopy& copy) {
-  require(copy.planes <= 1, Status::not_supported);
-  if (copy.row_bytes == 0 || copy.rows == 0 || copy.planes == 0) return {std::make_shared<Task>()};
-  const Area to = transfer_api::area_of(copy, copy.to);
-  const Area from = transfer_api::area_of(copy, copy.from);
-  return {transfer_api::checked(copy_task(std::move(context), to, from)),
+void cuMemsetD32Async(Address to, unsigned value, std::size_t count, CUstream stream) { fill_with(to, value, count, stream); }
+
+PreparedCopy prepare_copy(std::shared_ptr<Context> context, const CUDA_MEMCPY3D& copy) {
+  require(copy.Depth <= 1 && copy.srcZ == 0 && copy.dstZ == 0, CUDA_ERROR_NOT_SUPPORTED);
+  if (copy.WidthInBytes == 0 || copy.Height == 0 || copy.Depth == 0) return {std::make_shared<Task>()};
+  const Area to = area_of(copy, copy.dstMemoryType, copy.dstHost, copy.dstDevice, copy.dstY * copy.dstPitch + copy.dstXInBytes, copy.dstPitch);
+  const Area from = area_of(copy, copy.srcMemoryType, copy.srcHost, copy.srcDevice, copy.srcY * copy.srcPitch + copy.srcXInBytes, copy.srcPitch);
+  return {valid_task(copy_task(std::move(context), to, from)),
           to.is_pageable || from.is_pageable};
 }
 
-TaskPointer prepare_fill(std::shared_ptr<Context> context, const driver::FillNode& fill) {
-  const unsigned width = fill.element_size;
-  require((width == 1 || width == 2 || width == 4) && fill.count <= max_buffer_bytes);
-  if (fill.count == 0 || fill.rows == 0) return std::make_shared<Task>();
-  return transfer_api::checked(fill_task(std::move(context),
-                                         {fill.address, fill.count * width, fill.rows, fill.pitch},
+TaskPointer prepare_fill(std::shared_ptr<Context> context, const CUDA_MEMSET_NODE_PARAMS& fill) {
+  const unsigned width = fill.elementSize;
+  require((width == 1 || width == 2 || width == 4) && fill.width <= max_buffer_bytes);
+  if (fill.width == 0 || fill.height == 0) return std::make_shared<Task>();
+  return valid_task(fill_task(std::move(context),
+                                         {fill.dst, fill.width * width, fill.height, fill.pitch},
                                          fill.value, width));
-}
-
-void add_transfer_entries(driver::Table& table) {
-  table.copy_to_device = entry<transfer_api::copy_to_device>;
-  table.copy_to_host = entry<transfer_api::copy_to_host>;
-  table.copy_on_device = entry<transfer_api::copy_on_device>;
-  table.copy_peer = entry<transfer_api::copy_between_contexts>;
-  table.copy_rows = entry<transfer_api::copy_rows>;
-  table.fill_8 = entry<transfer_api::fill<unsigned char>>;
-  table.fill_16 = entry<transfer_api::fill<unsigned short>>;
-  table.fill_32 = entry<transfer_api::fill<unsigned>>;
 }
 
 }  // namespace cukiln::cpu

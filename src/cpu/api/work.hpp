@@ -8,18 +8,23 @@
 namespace cukiln::cpu {
 
 /// The parameters come from `pointers` or `extra`, as `cuLaunchKernel` takes them.
-Launch describe_launch(driver::Function function, const Dimensions& grid, const Dimensions& block,
+Launch describe_launch(CUfunction function, const Dimensions& grid, const Dimensions& block,
                        unsigned shared_bytes, void** pointers, void** extra);
 
-void apply_attribute(Launch& launch, driver::LaunchAttributeId id,
-                     const driver::LaunchAttributeValue& value);
+/// The same for a CUlaunchConfig or a CUDA_KERNEL_NODE_PARAMS.
+Launch describe_launch(CUfunction function, const auto& shape, void** pointers, void** extra) {
+  return describe_launch(function, {shape.gridDimX, shape.gridDimY, shape.gridDimZ},
+                         {shape.blockDimX, shape.blockDimY, shape.blockDimZ}, shape.sharedMemBytes, pointers, extra);
+}
+void apply_attribute(Launch& launch, CUlaunchAttributeID id,
+                     const CUlaunchAttributeValue& value);
 
 struct PreparedCopy {
   TaskPointer task;
   bool is_pageable = false;  ///< It uses memory of the host's that the device does not know.
 };
 
-PreparedCopy prepare_row_copy(std::shared_ptr<Context> context, const driver::RowCopy& copy);
-TaskPointer prepare_fill(std::shared_ptr<Context> context, const driver::FillNode& fill);
+PreparedCopy prepare_copy(std::shared_ptr<Context> context, const CUDA_MEMCPY3D& copy);
+TaskPointer prepare_fill(std::shared_ptr<Context> context, const CUDA_MEMSET_NODE_PARAMS& fill);
 
 }  // namespace cukiln::cpu

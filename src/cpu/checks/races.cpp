@@ -179,7 +179,7 @@ void BlockRaces::report(const Op& op, const Access& access, unsigned thread, Add
                         const History::Entry& earlier) const {
   const Launch& launch = block_.launch;
   constexpr std::array deeds{"a read", "a write", "an atomic update"};
-  block_.fail(op, thread, Status::launch_failed,
+  block_.fail(op, thread, CUDA_ERROR_LAUNCH_FAILED,
               formatted("data race: {}, {}\n  nothing orders it after {} at {}, by {}",
                         describe_access(access), block_.memory.describe(generic, thread),
                         deeds[static_cast<std::size_t>(earlier.kind)],

@@ -81,7 +81,7 @@ std::string describe_offset(std::int64_t offset, std::size_t size, std::string_v
   return formatted("at offset {}{} the {}-byte {}", offset, relation, size, what);
 }
 
-Fault thread_fault(const Block& block, const Op& op, unsigned thread, Status status,
+Fault thread_fault(const Block& block, const Op& op, unsigned thread, CUresult status,
                    std::string_view what) {
   const Launch& launch = block.launch;
   const Site& site = launch.program().sites[op.site];
@@ -128,7 +128,7 @@ Fault deadlock_fault(const Block& block) {
     threads[party.warp.index] = party.warp.lanes;
     add(*party.op, threads, formatted("for the lanes {:#010x} of their warp", party.members));
   }
-  return thread_fault(block, *first_op, thread, Status::launch_failed, what);
+  return thread_fault(block, *first_op, thread, CUDA_ERROR_LAUNCH_FAILED, what);
 }
 
 }  // namespace cukiln::cpu

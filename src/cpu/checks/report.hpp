@@ -7,7 +7,7 @@
 
 #include "cpu/execute/block.hpp"
 #include "cpu/execute/program.hpp"
-#include "cpu/queue/context.hpp"
+#include "cpu/schedule/context.hpp"
 
 namespace cukiln::cpu {
 
@@ -28,7 +28,7 @@ std::string describe_offset(std::int64_t offset, std::size_t size, std::string_v
 
 /// The report of `what`, with its place in the source, its kernel, its block and its thread.
 /// Lines of `what` after the first come last.
-Fault thread_fault(const Block& block, const Op& op, unsigned thread, Status status,
+Fault thread_fault(const Block& block, const Op& op, unsigned thread, CUresult status,
                    std::string_view what);
 
 /// The report of a block all of whose threads wait for one another.

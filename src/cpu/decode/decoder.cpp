@@ -145,9 +145,9 @@ Value Decoder::read(const Operand& source, Type type) {
     case Kind::sink: return constant(0, width);
     case Kind::special: return resize(code, read_special(*this, source.special()), width);
     case Kind::function: {
-      const Module& module = kernel.module;
-      const FunctionSymbol symbol = module.linked().resolve(unit, unit.functions[source.index]);
-      return constant(module.address_of(symbol), width);
+      const SymbolTable& symbols = kernel.symbols;
+      const FunctionSymbol symbol = symbols.linked().resolve(unit, unit.functions[source.index]);
+      return constant(symbols.address_of(symbol), width);
     }
     case Kind::reg: {
       const Value value = resize(code, register_value(source.index), width);
@@ -246,7 +246,7 @@ Pointer Decoder::locate_symbol(const Operand& symbol) {
   }
   VariableSymbol variable{&unit, nullptr};
   if (symbol.kind == Kind::global) {
-    variable = kernel.module.linked().resolve(unit, unit.variables[symbol.index]);
+    variable = kernel.symbols.linked().resolve(unit, unit.variables[symbol.index]);
   } else if (symbol.kind != Kind::variable) {
     throw Unsupported{};
   } else if (const auto offset = variables_[symbol.index].frame_offset) {
@@ -256,7 +256,7 @@ Pointer Decoder::locate_symbol(const Operand& symbol) {
   }
   const Space space = variable->space;
   const Address address =
-      space == Space::shared ? kernel.shared_address(variable) : kernel.module.address_of(variable);
+      space == Space::shared ? kernel.shared_address(variable) : kernel.symbols.address_of(variable);
   return {constant(address, address_width(space)), symbol.value, space};
 }
 

@@ -10,15 +10,15 @@
 
 namespace cukiln::cpu {
 
-Program decode_kernel(const Module& module, FunctionSymbol kernel, const Reach& reach) {
+Program decode_kernel(const SymbolTable& symbols, FunctionSymbol kernel, const Reach& reach) {
   if (kernel->defect) std::rethrow_exception(kernel->defect);
-  return KernelDecoder(module, kernel).decode(reach);
+  return KernelDecoder(symbols, kernel).decode(reach);
 }
 
-KernelDecoder::KernelDecoder(const Module& its_module, FunctionSymbol kernel) : module(its_module) {
+KernelDecoder::KernelDecoder(const SymbolTable& its_symbols, FunctionSymbol kernel) : symbols(its_symbols) {
   routine_of(kernel);
   lay_out_parameters();
-  code.program.shared_variables = {{"reserved shared memory", 0, reserved_shared_bytes},
+  code.program.shared_variables = {{"reserved shared memory", 0, profile.reserved_shared_bytes},
                                    {"dynamic shared memory"}};
 }
 
@@ -26,13 +26,13 @@ Program KernelDecoder::decode(const Reach& reach) && {
   for (u32 routine = 0; routine < functions_.size(); ++routine) decode_routine(routine, reach);
   Program& program = code.program;
   program.shared_variables[dynamic_shared_slot].offset =
-      round_up(reserved_shared_bytes + program.shared_bytes, 64);
+      round_up(profile.reserved_shared_bytes + program.shared_bytes, 64);
   // The parts of a program point into one another, so it is moved and never copied.
   Program assembled = assemble(std::move(code));
-  if (assembled.stack_bytes > max_stack_bytes) {
+  if (assembled.stack_bytes > profile.max_stack_bytes) {
     refuse_ptx(*functions_[0].unit, functions_[0]->position,
                formatted("{} needs {} bytes of local memory for each thread; the limit is {}",
-                         demangle(functions_[0]->name), assembled.stack_bytes, max_stack_bytes));
+                         demangle(functions_[0]->name), assembled.stack_bytes, profile.max_stack_bytes));
   }
   return assembled;
 }
@@ -50,11 +50,11 @@ void KernelDecoder::decode_routine(u32 routine, const Reach& reach) {
                        error.details());
     }
     const char* what =
-        module.keep(formatted("call of a function that cannot run\n  {}", error.what()));
+        symbols.keep(formatted("call of a function that cannot run\n  {}", error.what()));
     code.routine() = {};
     code.begin_routine(routine);
     code.set_site({function.unit, function.entity});
-    code.perform(trap_threads, {}, {}, Options::of(Trap{what, Status::launch_failed}));
+    code.perform(trap_threads, {}, {}, Options::of(Trap{what, CUDA_ERROR_LAUNCH_FAILED}));
   }
 }
 
@@ -76,16 +76,16 @@ u32 KernelDecoder::shared_address(VariableSymbol variable) {
   if (!is_new) return entry->second;
 
   const std::size_t offset = round_up(program.shared_bytes, variable->alignment());
-  if (variable->size() > default_shared_bytes || offset + variable->size() > default_shared_bytes ||
+  if (variable->size() > profile.default_shared_bytes || offset + variable->size() > profile.default_shared_bytes ||
       program.shared_variables.size() == max_variable_slots) {
     refuse_ptx(*variable.unit, variable->position,
                formatted("with {}, kernel {} declares {} bytes of shared memory; the limit is {}",
                          demangle(variable->name), demangle(functions_[0]->name),
-                         offset + variable->size(), default_shared_bytes));
+                         offset + variable->size(), profile.default_shared_bytes));
   }
   program.shared_bytes = offset + variable->size();
   program.shared_variables.push_back({"shared variable " + demangle(variable->name),
-                                      reserved_shared_bytes + offset, variable->size()});
+                                      profile.reserved_shared_bytes + offset, variable->size()});
   return entry->second;
 }
 
@@ -105,10 +105,10 @@ void KernelDecoder::lay_out_parameters() {
   Program& program = code.program;
   for (const ptx::Variable& parameter : functions_[0]->parameters()) {
     const std::size_t offset = round_up(program.parameter_bytes, parameter.alignment());
-    if (parameter.size() > max_parameter_bytes || offset + parameter.size() > max_parameter_bytes) {
+    if (parameter.size() > profile.max_parameter_bytes || offset + parameter.size() > profile.max_parameter_bytes) {
       refuse_ptx(*functions_[0].unit, parameter.position,
                  formatted("the parameters of {} take more than {} bytes",
-                           demangle(functions_[0]->name), max_parameter_bytes));
+                           demangle(functions_[0]->name), profile.max_parameter_bytes));
     }
     program.parameters.push_back({parameter.name, offset, parameter.size()});
     program.parameter_bytes = offset + parameter.size();

@@ -3,18 +3,18 @@
 #include <unordered_map>
 
 #include "cpu/decode/code.hpp"
-#include "cpu/link/module.hpp"
+#include "cpu/link/linked.hpp"
 
 namespace cukiln::cpu {
 
 /// Decodes `kernel` and all that it may call. Throws BuildError for what the device lacks within
 /// its `reach`. Beyond that, only a pointer from memory leads to a function, so it is made to trap.
-Program decode_kernel(const Module& module, FunctionSymbol kernel, const Reach& reach);
+Program decode_kernel(const SymbolTable& symbols, FunctionSymbol kernel, const Reach& reach);
 
 /// What the functions of one kernel share while they are decoded.
 class KernelDecoder {
  public:
-  KernelDecoder(const Module& its_module, FunctionSymbol kernel);
+  KernelDecoder(const SymbolTable& its_symbols, FunctionSymbol kernel);
 
   Program decode(const Reach& reach) &&;
 
@@ -27,7 +27,7 @@ class KernelDecoder {
   /// Where a call leaves the place to return to.
   Value link();
 
-  const Module& module;
+  const SymbolTable& symbols;
   Code code;
   std::map<std::pair<ptx::Special, unsigned>, Value> specials;
 

@@ -47,7 +47,7 @@ Outcome Block::run() {
   return paths.outcome();
 }
 
-void Block::fail(const Op& op, unsigned thread, Status status, std::string_view what) const {
+void Block::fail(const Op& op, unsigned thread, CUresult status, std::string_view what) const {
   throw thread_fault(*this, op, thread, status, what);
 }
 

@@ -72,7 +72,7 @@ void BlockMemory::reset() {
   }
   if (shared_written_.empty()) return;
   std::ranges::fill(shared_written_, 0);
-  std::fill_n(shared_written_.begin(), reserved_shared_bytes, 1);
+  std::fill_n(shared_written_.begin(), profile.reserved_shared_bytes, 1);
 }
 
 Region BlockMemory::open_region(Access access, Address address) {
@@ -127,7 +127,7 @@ std::byte* BlockMemory::locate(const Op& op, const Access& access, unsigned thre
     if (access.kind != Access::Kind::write && std::ranges::count(flags, 1) == 0 &&
         !may_read_unwritten(block_.launch.program().sites[op.site], space)) {
       block_.fail(
-          op, thread, Status::launch_failed,
+          op, thread, CUDA_ERROR_LAUNCH_FAILED,
           formatted("uninitialised {}, {}", describe_access(access), describe(generic, thread)));
     }
     if (access.kind != Access::Kind::read) std::ranges::fill(flags, 1);
@@ -141,7 +141,7 @@ std::uint32_t BlockMemory::push(const Op& op, unsigned thread, std::uint64_t siz
   std::uint32_t& top = stacks_[thread].top;
   const std::uint64_t begin = round_up(top, alignment);
   if (size > capacity || begin + size > capacity) {
-    block_.fail(op, thread, Status::hardware_stack_error,
+    block_.fail(op, thread, CUDA_ERROR_HARDWARE_STACK_ERROR,
                 formatted("stack overflow: the thread needs more than its {} bytes; raise the "
                           "device's stack size limit",
                           capacity));
@@ -229,31 +229,31 @@ std::string BlockMemory::describe(Address generic, unsigned thread) {
 void BlockMemory::refuse(const Op& op, const Access& access, unsigned thread, Address generic) {
   const Space space = space_of(generic);
   const Target target = find(generic, thread);
-  const auto fail = [&](Status status, std::string_view before, std::string_view after = "") {
+  const auto fail = [&](CUresult status, std::string_view before, std::string_view after = "") {
     return thread_fault(
         block_, op, thread, status,
         formatted("{}{}{}, {}", before, describe_access(access), after, describe(generic, thread)));
   };
   if (access.space != Space::generic && access.space != space) {
-    throw fail(Status::invalid_address_space, "",
+    throw fail(CUDA_ERROR_INVALID_ADDRESS_SPACE, "",
                formatted(" outside {} memory", name(access.space)));
   }
   if (target.allocation && target.allocation->is_freed) {
-    throw fail(Status::illegal_address, "use after free: ");
+    throw fail(CUDA_ERROR_ILLEGAL_ADDRESS, "use after free: ");
   }
   if (target.allocation && target.allocation->kind == Allocation::Kind::texture) {
-    throw fail(Status::illegal_address, "", " through a handle that is no pointer");
+    throw fail(CUDA_ERROR_ILLEGAL_ADDRESS, "", " through a handle that is no pointer");
   }
   if (target.allocation && !target.is_usable) {
-    throw fail(Status::illegal_address, "", " in the memory of another context");
+    throw fail(CUDA_ERROR_ILLEGAL_ADDRESS, "", " in the memory of another context");
   }
   if (!target.region.holds(generic, access.size)) {
-    throw fail(Status::illegal_address, "out-of-bounds ");
+    throw fail(CUDA_ERROR_ILLEGAL_ADDRESS, "out-of-bounds ");
   }
   if (access.kind != Access::Kind::read && is_read_only(space)) {
-    throw fail(Status::invalid_address_space, "", " in read-only memory");
+    throw fail(CUDA_ERROR_INVALID_ADDRESS_SPACE, "", " in read-only memory");
   }
-  throw fail(Status::misaligned_address, "misaligned ");
+  throw fail(CUDA_ERROR_MISALIGNED_ADDRESS, "misaligned ");
 }
 
 }  // namespace cukiln::cpu

@@ -133,7 +133,7 @@ const Op* restore_stack(const Op& op, Block& block) {
     const std::uint64_t top = block.read(op.source(), warp, lane) - variable_address(0);
     Stack& stack = block.memory.stack(warp.thread(lane));
     if (top > stack.top) {
-      block.fail(op, warp.thread(lane), Status::hardware_stack_error,
+      block.fail(op, warp.thread(lane), CUDA_ERROR_HARDWARE_STACK_ERROR,
                  "the stack is restored to a place that is not in it");
     }
     stack.top = static_cast<std::uint32_t>(top);

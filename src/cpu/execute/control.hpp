@@ -29,7 +29,7 @@ const Op* restore_stack(const Op& op, Block& block);
 /// The options of `trap_threads`.
 struct Trap {
   const char* what = nullptr;
-  Status status = Status::launch_failed;
+  CUresult status = CUDA_ERROR_LAUNCH_FAILED;
 };
 
 const Op* trap_threads(const Op& op, Block& block);

@@ -9,7 +9,7 @@
 #include "cpu/checks/races.hpp"
 #include "cpu/execute/block.hpp"
 #include "cpu/library/children.hpp"
-#include "cpu/queue/workers.hpp"
+#include "cpu/schedule/workers.hpp"
 #include "driver/table.hpp"
 #include "ptx/progress/code.hpp"
 #include "ptx/progress/early_exit.hpp"
@@ -71,7 +71,7 @@ std::uint64_t next_grid_id() {
 }
 
 Fault out_of_memory_fault(const Launch& launch) {
-  return {Status::launch_failed, formatted("the host ran out of memory while running kernel {}",
+  return {CUDA_ERROR_LAUNCH_FAILED, formatted("the host ran out of memory while running kernel {}",
                                            demangle(launch.kernel->function->name))};
 }
 

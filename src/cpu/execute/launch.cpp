@@ -13,20 +13,20 @@ std::size_t Launch::shared_bytes() const {
   return program().shared_variables[dynamic_shared_slot].offset + dynamic_shared_bytes;
 }
 
-Status Launch::validate() const {
+CUresult Launch::validate() const {
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (grid[axis] == 0 || grid[axis] > max_grid_size[axis]) return Status::invalid_value;
-    if (block[axis] == 0 || block[axis] > max_block_size[axis]) return Status::invalid_value;
+    if (grid[axis] == 0 || grid[axis] > profile.max_grid_size[axis]) return CUDA_ERROR_INVALID_VALUE;
+    if (block[axis] == 0 || block[axis] > profile.max_block_size[axis]) return CUDA_ERROR_INVALID_VALUE;
   }
   const Dimensions& required = kernel->function->required_block;
   if (volume(block) > kernel->max_threads() || (volume(required) != 0 && block != required) ||
       dynamic_shared_bytes > kernel->max_dynamic_shared_bytes) {
-    return Status::invalid_value;
+    return CUDA_ERROR_INVALID_VALUE;
   }
   const unsigned capacity =
       multiprocessor_count() * kernel->occupancy(threads(), dynamic_shared_bytes);
-  if (is_cooperative && volume(grid) > capacity) return Status::cooperative_launch_too_large;
-  return Status::success;
+  if (is_cooperative && volume(grid) > capacity) return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
+  return CUDA_SUCCESS;
 }
 
 }  // namespace cukiln::cpu

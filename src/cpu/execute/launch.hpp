@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
-#include "cpu/link/module.hpp"
-#include "cpu/queue/context.hpp"
+#include "cpu/module/module.hpp"
+#include "cpu/schedule/context.hpp"
 
 namespace cukiln::cpu {
 
@@ -30,7 +30,7 @@ struct Launch {
   std::size_t shared_bytes() const;
 
   /// Whether the device can run a grid of this shape, and if not, the driver's reason.
-  Status validate() const;
+  CUresult validate() const;
 };
 
 }  // namespace cukiln::cpu

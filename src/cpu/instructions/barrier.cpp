@@ -17,7 +17,7 @@ const Op* arrive(const Op& op, Block& block) {
     const auto number = static_cast<unsigned>(block.read(op.source(0), warp, lane));
     const auto expected = static_cast<unsigned>(block.read(op.source(1), warp, lane));
     if (number >= barrier_count || expected % warp_size != 0) {
-      block.fail(op, warp.thread(lane), Status::illegal_instruction,
+      block.fail(op, warp.thread(lane), CUDA_ERROR_ILLEGAL_INSTRUCTION,
                  formatted("barrier {} for {} threads: a block has barriers 0 to {}, and they "
                            "count whole warps",
                            number, expected, barrier_count - 1));

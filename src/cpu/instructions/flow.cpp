@@ -29,7 +29,7 @@ void decode_sleep(Decoder& decoder) {
   code.branch(compare(code, Modifier::lt, Type::u64, now(), end), false, again);
 }
 
-void trap(Code& code, Status status, const char* what) {
+void trap(Code& code, CUresult status, const char* what) {
   code.perform(trap_threads, {}, {}, Options::of(Trap{what, status}));
   code.end_path();
 }
@@ -99,30 +99,30 @@ bool fit(const Decoder& decoder, std::span<const Operand> actual,
 /// Becomes a direct call for each function that it may reach, so that the call graph is known.
 void call_indirectly(Decoder& decoder, const ptx::Call& call) {
   Code& code = decoder.code;
-  const Module& module = decoder.kernel.module;
+  const SymbolTable& symbols = decoder.kernel.symbols;
   const Value target = decoder.read(call.callee, Type::b64);
   const Label end = code.new_label();
-  for (const FunctionSymbol callee : module.linked().indirect_callees()) {
+  for (const FunctionSymbol callee : symbols.linked().indirect_callees()) {
     if (!fit(decoder, call.arguments, callee->parameters()) ||
         !fit(decoder, call.results, callee->results()) ||
         (!callee->has_body && !find_library_function(callee->name))) {
       continue;
     }
     const Label next = code.new_label();
-    const Value address = code.constant(module.address_of(callee), Width::doubleword);
+    const Value address = code.constant(symbols.address_of(callee), Width::doubleword);
     code.branch(compare(code, Modifier::ne, Type::b64, target, address), false, next);
     call_function(decoder, call, callee);
     code.jump(end);
     code.place(next);
   }
-  trap(code, Status::invalid_pc, "call through a pointer that leads to no function of this type");
+  trap(code, CUDA_ERROR_INVALID_PC, "call through a pointer that leads to no function of this type");
   code.place(end);
 }
 
 void decode_call(Decoder& decoder) {
   const ptx::Call call = call_parts(decoder.function, decoder.instruction());
   if (call.callee.kind != Operand::Kind::function) return call_indirectly(decoder, call);
-  const FunctionSymbol callee = decoder.kernel.module.linked().resolve(
+  const FunctionSymbol callee = decoder.kernel.symbols.linked().resolve(
       decoder.unit, decoder.unit.functions[call.callee.index]);
   if (callee->is_kernel) throw Unsupported{"a kernel cannot be called"};
   call_function(decoder, call, callee);
@@ -136,7 +136,7 @@ void decode_indexed_branch(Decoder& decoder) {
     code.branch(compare(code, Modifier::eq, Type::b32, index, code.constant(n++)), false,
                 decoder.label(target));
   }
-  trap(code, Status::invalid_pc, "the index of a branch is past the end of its targets");
+  trap(code, CUDA_ERROR_INVALID_PC, "the index of a branch is past the end of its targets");
 }
 
 void decode_alloca(Decoder& decoder) {
@@ -163,8 +163,8 @@ bool decode_flow(Decoder& decoder) {
       code.perform(exit_threads, {}, {});
       code.end_path();
       break;
-    case Opcode::trap: flow::trap(code, Status::launch_failed, "trap"); break;
-    case Opcode::brkpt: flow::trap(code, Status::launch_failed, "breakpoint"); break;
+    case Opcode::trap: flow::trap(code, CUDA_ERROR_LAUNCH_FAILED, "trap"); break;
+    case Opcode::brkpt: flow::trap(code, CUDA_ERROR_LAUNCH_FAILED, "breakpoint"); break;
     case Opcode::nanosleep: flow::decode_sleep(decoder); break;
     case Opcode::pmevent: break;
     case Opcode::alloca: flow::decode_alloca(decoder); break;

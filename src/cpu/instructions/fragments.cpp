@@ -61,7 +61,7 @@ void perform_in_warp(Decoder& decoder, Handler run, Type result, Values sources,
 
 void require_whole_warp(const Op& op, const Block& block, const Warp& warp) {
   if (warp.lanes == all_lanes) return;
-  block.fail(op, warp.thread(warp.first_lane()), Status::illegal_instruction,
+  block.fail(op, warp.thread(warp.first_lane()), CUDA_ERROR_ILLEGAL_INSTRUCTION,
              formatted("a matrix instruction needs all 32 lanes of the warp, but has only {:#010x}",
                        warp.lanes));
 }

@@ -71,7 +71,7 @@ const Op* run(const Op& op, Block& block) {
     act(visit);
     if (!block.memory.is_private(bytes)) visit.problem = "it is not in shared memory";
     if (visit.problem) {
-      block.fail(op, warp.thread(lane), Status::illegal_instruction,
+      block.fail(op, warp.thread(lane), CUDA_ERROR_ILLEGAL_INSTRUCTION,
                  formatted("wrong use of an mbarrier: {}", visit.problem));
     }
     bits = visit.state.bits();

@@ -23,11 +23,11 @@ Bound bind(const Op& op, const Block& block, unsigned thread, Address handle) {
   const Allocation* object = address_space().find(handle);
   if (!object || object->kind != Allocation::Kind::texture || object->begin != handle ||
       object->owner != block.launch.context.get()) {
-    block.fail(op, thread, Status::illegal_address,
+    block.fail(op, thread, CUDA_ERROR_ILLEGAL_ADDRESS,
                formatted("{:#x} is not a texture object of this context", handle));
   }
   if (object->is_freed) {
-    block.fail(op, thread, Status::illegal_address,
+    block.fail(op, thread, CUDA_ERROR_ILLEGAL_ADDRESS,
                "use after free: the texture has been destroyed");
   }
   Bound bound{handle};
@@ -35,7 +35,7 @@ Bound bind(const Op& op, const Block& block, unsigned thread, Address handle) {
   const Texture& texture = bound.texture;
   const Allocation* memory = address_space().find(texture.address);
   if (!memory || !memory->holds(texture.address, texture.span_bytes())) {
-    block.fail(op, thread, Status::illegal_address,
+    block.fail(op, thread, CUDA_ERROR_ILLEGAL_ADDRESS,
                "use after free: the texture's memory has been freed");
   }
   bound.texels = memory->bytes + (texture.address - memory->begin);

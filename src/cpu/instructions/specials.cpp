@@ -118,13 +118,13 @@ Value make_special(Code& code, SpecialRegister which) {
       code.perform(is_wide ? read_clock<u64> : read_clock<u32>, {time}, {}, options);
       return time;
     }
-    case nwarpid: return code.constant(max_multiprocessor_threads / warp_size);
+    case nwarpid: return code.constant(profile.max_multiprocessor_threads / warp_size);
     case nsmid: return code.constant(multiprocessor_count());
     case reserved_smem_offset_:
     case reserved_smem_offset_begin: return code.constant(variable_address(reserved_shared_slot));
     case reserved_smem_offset_end:
-      return code.constant(variable_address(reserved_shared_slot) + reserved_shared_bytes);
-    case reserved_smem_offset_cap: return code.constant(reserved_shared_bytes);
+      return code.constant(variable_address(reserved_shared_slot) + profile.reserved_shared_bytes);
+    case reserved_smem_offset_cap: return code.constant(profile.reserved_shared_bytes);
     case pm:
     case pm_64:
     case current_graph_exec: return code.constant(0, width);

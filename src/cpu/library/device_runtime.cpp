@@ -38,7 +38,7 @@ Launch describe_child(const Caller& caller, Address function, Dimensions grid, D
 
 RuntimeError start(Caller& caller, Launch launch, Handle stream) {
   if (!launch.kernel) return invalid_function;
-  if (launch.validate() != Status::success) return invalid_configuration;
+  if (launch.validate() != CUDA_SUCCESS) return invalid_configuration;
   if (launch.parameters.size() < launch.program().parameter_bytes) return invalid_value;
   const std::shared_ptr<Context> context = launch.context;
   if (context->pending_children >= context->limits.pending_launches) {
@@ -75,7 +75,7 @@ RuntimeError launch_staged(Caller& caller, Address parameters, Handle stream) {
 }
 
 Address stage_parameters(Caller& caller, Size, Size size) {
-  if (size > max_parameter_bytes) return 0;
+  if (size > profile.max_parameter_bytes) return 0;
   return children(caller).stage({caller.block.launch.context}, round_up(size, 16));
 }
 
@@ -91,12 +91,12 @@ RuntimeError launch_kernel(Caller& caller, Address function, Address parameters,
 // Streams and events
 
 RuntimeError create_stream(Caller& caller, Address result, unsigned flags) {
-  if (flags != driver::stream_non_blocking) return invalid_value;
+  if (flags != CU_STREAM_NON_BLOCKING) return invalid_value;
   return give(caller, result, children(caller).create_stream());
 }
 
 RuntimeError create_event(Caller& caller, Address result, unsigned flags) {
-  if ((flags & driver::event_disable_timing) == 0) return invalid_value;
+  if ((flags & CU_EVENT_DISABLE_TIMING) == 0) return invalid_value;
   return give(caller, result, children(caller).create_event());
 }
 
@@ -159,14 +159,14 @@ RuntimeError give_constant(Caller& caller, Address result) {
   return give(caller, result, value);
 }
 
-RuntimeError get_attribute(Caller& caller, Address result, driver::DeviceAttribute which,
+RuntimeError get_attribute(Caller& caller, Address result, CUdevice_attribute which,
                            int device) {
   if (device != 0) return invalid_device;
   const std::optional<int> value = device_attribute(which);
   return value ? give(caller, result, *value) : invalid_value;
 }
 
-RuntimeError get_limit(Caller& caller, Address result, driver::Limit which) {
+RuntimeError get_limit(Caller& caller, Address result, CUlimit which) {
   const std::atomic<std::size_t>* value = caller.context().limits.find(which);
   return value ? give(caller, result, value->load()) : unsupported_limit;
 }
@@ -190,7 +190,7 @@ RuntimeError get_kernel_attributes(Caller& caller, Address result, Address funct
   return give(caller, result,
               KernelAttributes{program.shared_bytes, module.constant_bytes(), program.stack_bytes,
                                kernel->max_threads(), thread_registers,
-                               program.sites.front().unit->architecture(), compute_capability});
+                               program.sites.front().unit->architecture(), profile.capability});
 }
 
 RuntimeError get_occupancy(Caller& caller, Address result, Address function, unsigned threads,

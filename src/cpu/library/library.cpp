@@ -23,7 +23,7 @@ int fail_assertion(Caller& caller, Address condition, Address file, std::uint32_
   std::string what = formatted("assertion failed: {}\n  asserted at {}:{}",
                                caller.load_text(condition), file_name, line);
   if (function != 0) what += ", in " + caller.load_text(function);
-  Fault fault = caller.fault(Status::assertion, what);
+  Fault fault = caller.fault(CUDA_ERROR_ASSERT, what);
   fault.file = file_name;
   fault.line = static_cast<int>(line);
   throw std::move(fault);
@@ -55,7 +55,7 @@ std::string Caller::load_text(Address address, std::size_t limit) {
   return text;
 }
 
-Fault Caller::fault(Status status, std::string_view what) const {
+Fault Caller::fault(CUresult status, std::string_view what) const {
   return thread_fault(block, op_, thread, status, what);
 }
 
@@ -102,7 +102,7 @@ int free_on_heap(Caller& caller, Address address) {
                       memory->kind == Allocation::Kind::heap;
   if (!is_own || !address_space().give_up(address, Allocation::Kind::heap)) {
     throw caller.fault(
-        Status::illegal_address,
+        CUDA_ERROR_ILLEGAL_ADDRESS,
         formatted("{}, {}", is_own ? "double free" : "free of what malloc did not return",
                   caller.block.memory.describe(address, caller.thread)));
   }

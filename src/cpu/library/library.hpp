@@ -8,7 +8,7 @@
 #include <tuple>
 
 #include "cpu/execute/block.hpp"
-#include "cpu/queue/context.hpp"
+#include "cpu/schedule/context.hpp"
 
 namespace cukiln::cpu {
 
@@ -38,7 +38,7 @@ class Caller {
   /// The text up to its NUL, or its first `limit` bytes.
   std::string load_text(Address address, std::size_t limit = std::string::npos);
 
-  Fault fault(Status status, std::string_view what) const;
+  Fault fault(CUresult status, std::string_view what) const;
   Context& context() const;
 
   Block& block;

@@ -52,7 +52,7 @@ void add_symbol(std::unordered_map<std::string_view, Symbol<T>>& table, Symbol<T
 
 void refuse_ptx(const ptx::Module& unit, ptx::Position position, std::string_view message) {
   throw BuildError(formatted("{}:{}:{}: {}", unit.file, position.line, position.column, message),
-                   {.status = static_cast<int>(Status::invalid_ptx),
+                   {.status = static_cast<int>(CUDA_ERROR_INVALID_PTX),
                     .file = unit.file,
                     .line = position.line,
                     .column = position.column});
@@ -138,6 +138,21 @@ void Linked::find_indirect_callees(const ptx::Module& unit,
       for (const ptx::Operand& operand : function.operands_of(instruction)) note(operand);
     }
   }
+}
+
+const char* SymbolTable::keep(std::string text) const {
+  const std::lock_guard lock(texts_mutex_);
+  return texts_.insert(std::move(text)).first->c_str();
+}
+
+Address SymbolTable::address_of(VariableSymbol variable) const {
+  const auto found = addresses_.find(variable.entity);
+  if (found != addresses_.end()) return found->second;
+  if (variable->defect) std::rethrow_exception(variable->defect);
+  refuse_ptx(*variable.unit, variable->position,
+             demangle(variable->name) + (variable->linkage == ptx::Linkage::external
+                                             ? " is used, but defined nowhere"
+                                             : " has no address on the CPU device"));
 }
 
 }  // namespace cukiln::cpu

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -65,6 +67,28 @@ class Linked {
   std::unordered_map<std::string_view, FunctionSymbol> functions_;
   std::unordered_map<std::string_view, VariableSymbol> variables_;
   std::vector<FunctionSymbol> indirect_callees_;
+};
+
+/// Linked code whose symbols have addresses: what the decoder needs of a module.
+class SymbolTable {
+ public:
+  explicit SymbolTable(std::shared_ptr<const Linked> linked) : linked_(std::move(linked)) {}
+
+  const Linked& linked() const { return *linked_; }
+  /// That of a global or constant variable, in its own state space. Throws BuildError if it has
+  /// none.
+  Address address_of(VariableSymbol variable) const;
+  Address address_of(FunctionSymbol function) const { return addresses_.at(function.entity); }
+  /// A copy of `text` that lives as long as this table.
+  const char* keep(std::string text) const;
+
+ protected:
+  std::shared_ptr<const Linked> linked_;
+  std::unordered_map<const void*, Address> addresses_;  // Of variables and functions.
+
+ private:
+  mutable std::mutex texts_mutex_;
+  mutable std::unordered_set<std::string> texts_;
 };
 
 }  // namespace cukiln::cpu

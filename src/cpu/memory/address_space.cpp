@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "cpu/queue/context.hpp"
+#include "cpu/schedule/context.hpp"
 #include "driver/table.hpp"
 #include "support/immortal.hpp"
 

@@ -8,43 +8,41 @@
 namespace cukiln::cpu {
 namespace {
 
-using driver::AddressMode;
-using driver::TexelFormat;
 
 /// The weights of a filter have eight bits after the point.
 constexpr std::int64_t weight_steps = 256;
 
 /// Zero for a value that is no format.
-unsigned channel_bytes(TexelFormat format) {
+unsigned channel_bytes(CUarray_format format) {
   switch (format) {
-    case TexelFormat::u8:
-    case TexelFormat::s8: return 1;
-    case TexelFormat::u16:
-    case TexelFormat::s16:
-    case TexelFormat::f16: return 2;
-    case TexelFormat::u32:
-    case TexelFormat::s32:
-    case TexelFormat::f32: return 4;
+    case CU_AD_FORMAT_UNSIGNED_INT8:
+    case CU_AD_FORMAT_SIGNED_INT8: return 1;
+    case CU_AD_FORMAT_UNSIGNED_INT16:
+    case CU_AD_FORMAT_SIGNED_INT16:
+    case CU_AD_FORMAT_HALF: return 2;
+    case CU_AD_FORMAT_UNSIGNED_INT32:
+    case CU_AD_FORMAT_SIGNED_INT32:
+    case CU_AD_FORMAT_FLOAT: return 4;
   }
   return 0;
 }
 
 /// The texel that stands for `index`, or −1 for the border.
-std::int64_t bring_in_range(std::int64_t index, std::int64_t size, AddressMode mode) {
+std::int64_t bring_in_range(std::int64_t index, std::int64_t size, CUaddress_mode mode) {
   const auto modulo = [&](std::int64_t period) { return (index % period + period) % period; };
   switch (mode) {
-    case AddressMode::wrap: return modulo(size);
-    case AddressMode::mirror: return std::min(modulo(2 * size), 2 * size - 1 - modulo(2 * size));
-    case AddressMode::border: return index >= 0 && index < size ? index : -1;
+    case CU_TR_ADDRESS_MODE_WRAP: return modulo(size);
+    case CU_TR_ADDRESS_MODE_MIRROR: return std::min(modulo(2 * size), 2 * size - 1 - modulo(2 * size));
+    case CU_TR_ADDRESS_MODE_BORDER: return index >= 0 && index < size ? index : -1;
     default: return std::clamp<std::int64_t>(index, 0, size - 1);
   }
 }
 
 std::uint32_t widen_channel(const Texture& texture, std::uint32_t bits) {
-  if (texture.format == TexelFormat::f16) return std::bit_cast<std::uint32_t>(from_f16(bits));
+  if (texture.format == CU_AD_FORMAT_HALF) return std::bit_cast<std::uint32_t>(from_f16(bits));
   const unsigned unused = 32 - 8 * channel_bytes(texture.format);
   if (unused == 0) return bits;
-  const bool has_sign = texture.format == TexelFormat::s8 || texture.format == TexelFormat::s16;
+  const bool has_sign = texture.format == CU_AD_FORMAT_SIGNED_INT8 || texture.format == CU_AD_FORMAT_SIGNED_INT16;
   const auto value = static_cast<std::int32_t>(bits << (has_sign * unused)) >> (has_sign * unused);
   if (texture.gives_integers) return static_cast<std::uint32_t>(value);
   const auto highest = static_cast<float>(~0U >> (unused + has_sign));
@@ -72,9 +70,9 @@ double rounded_as_weight(double value) {
 
 /// For a filter, it is measured from the first texel's centre.
 double place_in_texels(const Texture& texture, std::size_t axis, float coordinate) {
-  const AddressMode mode = texture.address_modes[axis];
+  const CUaddress_mode mode = texture.address_modes[axis];
   double place = flushed(coordinate);
-  if (mode == AddressMode::wrap || mode == AddressMode::mirror) place = std::fmod(place, 2);
+  if (mode == CU_TR_ADDRESS_MODE_WRAP || mode == CU_TR_ADDRESS_MODE_MIRROR) place = std::fmod(place, 2);
   if (texture.has_normalized_coordinates) place *= texture.size[axis];
   place = std::isnan(place) ? 0 : std::clamp(place, -0x1p40, 0x1p40);
   return texture.is_filtered ? rounded_as_weight(place - 0.5) : place;
@@ -82,31 +80,31 @@ double place_in_texels(const Texture& texture, std::size_t axis, float coordinat
 
 }  // namespace
 
-std::optional<Texture> Texture::of(const driver::TextureSource& source,
-                                   const driver::Sampler& sampler) {
+std::optional<Texture> Texture::of(const CUpitch2D& source,
+                                   const CUDA_TEXTURE_DESC& sampler) {
   const unsigned bytes = channel_bytes(source.format);
-  const bool is_float = source.format == TexelFormat::f16 || source.format == TexelFormat::f32;
-  Texture texture{source.address,
-                  source.pitch,
+  const bool is_float = source.format == CU_AD_FORMAT_HALF || source.format == CU_AD_FORMAT_FLOAT;
+  Texture texture{source.devPtr,
+                  source.pitchInBytes,
                   {static_cast<unsigned>(source.width), static_cast<unsigned>(source.height)},
                   source.format,
-                  source.channels,
-                  {sampler.address_modes[0], sampler.address_modes[1]},
-                  sampler.filter == driver::FilterMode::linear,
-                  (sampler.flags & driver::normalized_coordinates) != 0,
-                  !is_float && (bytes == 4 || (sampler.flags & driver::read_as_integer) != 0)};
-  if (source.type != driver::resource_pitched || bytes == 0 || source.channels > 4 ||
-      !std::has_single_bit(source.channels) || source.width - 1 >= max_texture_columns ||
-      source.height - 1 >= max_texture_rows || source.address % texture_alignment != 0 ||
-      source.pitch % texture_pitch_alignment != 0 ||
-      source.pitch < source.width * texture.texel_bytes() ||
+                  source.numChannels,
+                  {sampler.addressMode[0], sampler.addressMode[1]},
+                  sampler.filterMode == CU_TR_FILTER_MODE_LINEAR,
+                  (sampler.flags & CU_TRSF_NORMALIZED_COORDINATES) != 0,
+                  !is_float && (bytes == 4 || (sampler.flags & CU_TRSF_READ_AS_INTEGER) != 0)};
+  if (bytes == 0 || source.numChannels > 4 ||
+      !std::has_single_bit(source.numChannels) || source.width - 1 >= profile.max_texture_columns ||
+      source.height - 1 >= profile.max_texture_rows || source.devPtr % profile.texture_alignment != 0 ||
+      source.pitchInBytes % profile.texture_pitch_alignment != 0 ||
+      source.pitchInBytes < source.width * texture.texel_bytes() ||
       (texture.is_filtered && texture.gives_integers)) {
     return std::nullopt;
   }
-  for (AddressMode& mode : texture.address_modes) {
+  for (CUaddress_mode& mode : texture.address_modes) {
     // Only normalised coordinates repeat.
-    if (!texture.has_normalized_coordinates && mode != AddressMode::border)
-      mode = AddressMode::clamp;
+    if (!texture.has_normalized_coordinates && mode != CU_TR_ADDRESS_MODE_BORDER)
+      mode = CU_TR_ADDRESS_MODE_CLAMP;
   }
   return texture;
 }

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "cpu/hardware.hpp"
-#include "driver/descriptors.hpp"
+#include "driver/api.hpp"
 
 namespace cukiln::cpu {
 
@@ -16,16 +16,16 @@ struct Texture {
   Address address = 0;
   std::size_t pitch = 0;
   std::array<unsigned, 2> size{};
-  driver::TexelFormat format = driver::TexelFormat::f32;
+  CUarray_format format = CU_AD_FORMAT_FLOAT;
   unsigned channels = 0;
-  std::array<driver::AddressMode, 2> address_modes{};
+  std::array<CUaddress_mode, 2> address_modes{};
   bool is_filtered = false;
   bool has_normalized_coordinates = false;
   bool gives_integers = false;
 
   /// Nothing if no GPU would take such a texture. Its memory is left to the caller to check.
-  static std::optional<Texture> of(const driver::TextureSource& source,
-                                   const driver::Sampler& sampler);
+  static std::optional<Texture> of(const CUpitch2D& source,
+                                   const CUDA_TEXTURE_DESC& sampler);
 
   std::size_t texel_bytes() const;
   /// From the first texel to the end of the last.

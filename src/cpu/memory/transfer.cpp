@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 
-#include "cpu/queue/workers.hpp"
+#include "cpu/schedule/workers.hpp"
 
 namespace cukiln::cpu {
 namespace {
@@ -73,7 +73,7 @@ struct Transfer final : Job {
     for (std::size_t row = 0; row < rows && !context->is_stopped(); ++row) {
       if (work(row)) continue;
       context->poison(
-          {Status::illegal_address,
+          {CUDA_ERROR_ILLEGAL_ADDRESS,
            "use after free: a buffer was freed before a copy or fill that uses it ran"});
     }
   }

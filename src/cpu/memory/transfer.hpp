@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "cpu/memory/address_space.hpp"
-#include "cpu/queue/context.hpp"
+#include "cpu/schedule/context.hpp"
 
 namespace cukiln::cpu {
 

@@ -29,12 +29,11 @@ struct Kernel {
 
 /// Linked code loaded into a context. Its variables have memory, and each kernel is decoded when it
 /// is first asked for, so that what one kernel lacks does not concern the others.
-class Module {
+class Module : public SymbolTable {
  public:
   /// Throws BuildError if it has kernels, and none of them can run.
   Module(std::shared_ptr<const Linked> linked, const Context& context);
 
-  const Linked& linked() const { return *linked_; }
 
   /// Null if there is none; it finds local symbols too. Throws BuildError if the kernel, or one
   /// that it may launch, uses an undefined name or an instruction that the device lacks.
@@ -44,17 +43,9 @@ class Module {
   /// Null if there is none, or it has a defect.
   const Allocation* find_variable(std::string_view name) const;
 
-  /// A copy of `text` that lives as long as the module.
-  const char* keep(std::string text) const;
-
   /// The variables of constant memory, by slot.
   const std::vector<const Allocation*>& constants() const { return constants_; }
   std::size_t constant_bytes() const { return constant_bytes_; }
-
-  /// That of a global or constant variable, in its own state space. Throws BuildError if it has
-  /// none.
-  Address address_of(VariableSymbol variable) const;
-  Address address_of(FunctionSymbol function) const;
 
  private:
   struct FreeVariable {
@@ -84,9 +75,7 @@ class Module {
   void initialize(const Placed& placed) const;
   Address relocate(const Placed& placed, const ptx::Relocation& relocation) const;
 
-  std::shared_ptr<const Linked> linked_;
   std::vector<Placed> variables_;
-  std::unordered_map<const void*, Address> addresses_;  // Of variables and functions.
   std::vector<const Allocation*> constants_;
   std::size_t constant_bytes_ = 0;
   std::unordered_map<std::string_view, const Allocation*> variables_by_name_;
@@ -94,8 +83,7 @@ class Module {
   std::deque<Entry> kernels_;
   std::unordered_map<std::string_view, Entry*> kernels_by_name_;
   std::unordered_map<Address, Entry*> kernels_by_address_;
-  mutable std::recursive_mutex mutex_;  // For the entries' contents, and the texts.
-  mutable std::unordered_set<std::string> texts_;
+  mutable std::recursive_mutex mutex_;  // For the entries' contents.
 };
 
 }  // namespace cukiln::cpu

@@ -1,4 +1,4 @@
-#include "cpu/link/module.hpp"
+#include "cpu/module/module.hpp"
 
 #include <cukiln/error.hpp>
 
@@ -37,7 +37,7 @@ BuildError with_note(const BuildError& error, std::string_view note) {
 Kernel::Kernel(const ptx::Function& its_function, Program its_program)
     : function(&its_function),
       program(std::move(its_program)),
-      max_dynamic_shared_bytes(default_shared_bytes - program.shared_bytes) {}
+      max_dynamic_shared_bytes(profile.default_shared_bytes - program.shared_bytes) {}
 
 unsigned Kernel::max_threads() const {
   std::uint64_t threads = max_block_threads;
@@ -61,7 +61,7 @@ Dimensions Kernel::blocks_in(Dimensions grid) const {
 }
 
 Module::Module(std::shared_ptr<const Linked> linked, const Context& context)
-    : linked_(std::move(linked)) {
+    : SymbolTable(std::move(linked)) {
   Address code_address = next_code_address();
   for (const ptx::Module& unit : linked_->units()) {
     for (const ptx::Variable& variable : unit.variables) {
@@ -175,23 +175,6 @@ const Allocation* Module::find_variable(std::string_view name) const {
   return found == variables_by_name_.end() ? nullptr : found->second;
 }
 
-const char* Module::keep(std::string text) const {
-  const std::lock_guard lock(mutex_);
-  return texts_.insert(std::move(text)).first->c_str();
-}
-
-Address Module::address_of(VariableSymbol variable) const {
-  const auto found = addresses_.find(variable.entity);
-  if (found != addresses_.end()) return found->second;
-  if (variable->defect) std::rethrow_exception(variable->defect);
-  refuse_ptx(*variable.unit, variable->position,
-             demangle(variable->name) + (variable->linkage == ptx::Linkage::external
-                                             ? " is used, but defined nowhere"
-                                             : " has no address on the CPU device"));
-}
-
-Address Module::address_of(FunctionSymbol function) const { return addresses_.at(function.entity); }
-
 void Module::place(VariableSymbol variable, const ptx::Function* function, const Context& context) {
   const bool is_constant = variable->space == ptx::Space::constant;
   if ((!is_constant && variable->space != ptx::Space::global) ||
@@ -200,10 +183,10 @@ void Module::place(VariableSymbol variable, const ptx::Function* function, const
   }
   if (is_constant) {
     constant_bytes_ += variable->size();
-    if (constant_bytes_ > max_constant_bytes || constants_.size() == max_variable_slots) {
+    if (constant_bytes_ > profile.max_constant_bytes || constants_.size() == max_variable_slots) {
       refuse_ptx(*variable.unit, variable->position,
                  formatted("with {}, constant memory holds {} bytes; the limit is {}",
-                           demangle(variable->name), constant_bytes_, max_constant_bytes));
+                           demangle(variable->name), constant_bytes_, profile.max_constant_bytes));
     }
   }
   Placed& placed = variables_.emplace_back(Placed{variable, function});

@@ -1,4 +1,4 @@
-#include "cpu/queue/task.hpp"
+#include "cpu/schedule/task.hpp"
 
 #include <condition_variable>
 #include <mutex>

@@ -9,13 +9,13 @@
 #include <vector>
 
 #include "cpu/hardware.hpp"
-#include "cpu/queue/task.hpp"
+#include "cpu/schedule/task.hpp"
 
 namespace cukiln::cpu {
 
 /// What a kernel did wrong. It is thrown from the instruction to the grid, and poisons the context.
 struct Fault {
-  Status status = Status::launch_failed;
+  CUresult status = CUDA_ERROR_LAUNCH_FAILED;
   std::string report;
   std::string file;
   int line = 0;
@@ -41,7 +41,7 @@ struct Limits {
   std::atomic<std::size_t> pending_launches = 2048;
 
   /// Null if the device has no such limit.
-  std::atomic<std::size_t>* find(driver::Limit limit);
+  std::atomic<std::size_t>* find(CUlimit limit);
 };
 
 /// The order of a context's work, its settings, and the fault that ends it.
@@ -56,7 +56,7 @@ class Context : public std::enable_shared_from_this<Context> {
   bool is_stopped() const { return is_stopped_.load(std::memory_order_relaxed); }
   /// The first fault, or null.
   const Fault* fault() const { return has_fault_ ? &fault_ : nullptr; }
-  Status status() const { return has_fault_ ? fault_.status : Status::success; }
+  CUresult status() const { return has_fault_ ? fault_.status : CUDA_SUCCESS; }
   void poison(Fault fault);
 
   /// The address of `text` in device memory that lasts as long as the context.

@@ -1,4 +1,4 @@
-#include "cpu/queue/workers.hpp"
+#include "cpu/schedule/workers.hpp"
 
 #include <algorithm>
 #include <cfenv>

@@ -1,4 +1,4 @@
-#include "cpu/queue/context.hpp"
+#include "cpu/schedule/context.hpp"
 
 #include "cpu/memory/address_space.hpp"
 #include "support/process.hpp"
@@ -13,12 +13,12 @@ bool is_pending(const TaskPointer& task) { return task && !task->is_finished(); 
 
 }  // namespace
 
-std::atomic<std::size_t>* Limits::find(driver::Limit limit) {
+std::atomic<std::size_t>* Limits::find(CUlimit limit) {
   switch (limit) {
-    case driver::Limit::stack_size: return &stack_size;
-    case driver::Limit::printf_buffer_size: return &printf_buffer_size;
-    case driver::Limit::heap_size: return &heap_size;
-    case driver::Limit::pending_launches: return &pending_launches;
+    case CU_LIMIT_STACK_SIZE: return &stack_size;
+    case CU_LIMIT_PRINTF_FIFO_SIZE: return &printf_buffer_size;
+    case CU_LIMIT_MALLOC_HEAP_SIZE: return &heap_size;
+    case CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT: return &pending_launches;
     default: return nullptr;
   }
 }

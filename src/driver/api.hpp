@@ -1,0 +1,58 @@
+// The types of api.def, declared.
+#pragma once
+
+#include <cukiln/native.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+struct CUDA_RESOURCE_VIEW_DESC_st;
+struct CUgraph_st;
+struct CUgraphExec_st;
+struct CUgraphNode_st;
+struct CUlinkState_st;
+struct CUmemPoolHandle_st;
+
+namespace cukiln {
+
+// clang-format off
+#define CU_SINCE(version) 1
+#define CU_TYPE(name, ...) using name = __VA_ARGS__;
+#define CU_FLAG(name, value) inline constexpr unsigned name = value;
+#define CU_ENUM(name) enum name : unsigned {
+#define CU_VALUE(name, value) name = value,
+#define CU_STRUCT(name) struct name { bool operator==(const name&) const = default;
+#define CU_MEMBER_STRUCT(name, ...) CU_STRUCT(name)
+#define CU_UNION(name) union alignas(8) name { \
+  bool operator==(const name& other) const { return pad == other.pad; }
+#define CU_FIELD(type, name) type name;
+#define CU_ARRAY(type, name, count) std::array<type, count> name;
+#define CU_RESERVED(bytes) std::array<char, bytes> reserved;
+#define CU_END };
+#include "driver/api.def"
+// clang-format on
+
+/// It takes turns with all streams but the non-blocking ones.
+#define CU_STREAM_LEGACY (reinterpret_cast<CUstream_st*>(1))
+/// It names another stream in each thread.
+#define CU_STREAM_PER_THREAD (reinterpret_cast<CUstream_st*>(2))
+
+namespace driver {
+
+/// Whether the function answers CUDA_ERROR_NOT_READY, which is no failure, for unfinished work.
+constexpr bool is_query(std::string_view function) { return function.ends_with("Query"); }
+
+/// cuda.h's name for `status`, or null if it is not in the list.
+const char* status_name(CUresult status);
+
+/// Whether `status` says that a kernel did something wrong.
+bool is_fault(CUresult status);
+
+/// Whether every later call in the context returns `status` too: a fault, or trouble from outside.
+bool is_sticky(CUresult status);
+
+}  // namespace driver
+}  // namespace cukiln

@@ -1,0 +1,49 @@
+// The checked layer: the driver's functions, which throw where the raw ones return a failure.
+#pragma once
+
+#include <cukiln/error.hpp>
+
+#include "driver/table.hpp"
+#include "support/format.hpp"
+
+namespace cukiln::driver {
+
+/// It has each function of api.def. A query gives whether the work is done, and the others nothing.
+class Checked {
+ public:
+  explicit Checked(const Table& raw) : table(raw) {}
+  virtual ~Checked() = default;
+
+  /// For a caller to whom some failure is an answer, or that must not throw.
+  const Table table;
+
+#define CU_FUNCTION(need, name, suffix, action, ...)           \
+  auto name(auto... arguments) const {                         \
+    const CUresult status = table.name(arguments...);          \
+    if constexpr (is_query(#name)) {                           \
+      if (status != CUDA_ERROR_NOT_READY) check(status, action); \
+      return status == CUDA_SUCCESS;                           \
+    } else {                                                   \
+      check(status, action);                                   \
+    }                                                          \
+  }
+#include "driver/api.def"
+
+  /// For the status of a raw call. `action` completes "cannot …".
+  void check(CUresult status, std::string_view action) const {
+    if (status != CUDA_SUCCESS) [[unlikely]]
+      fail(status, action);
+  }
+
+  [[noreturn]] void fail(CUresult status, std::string_view action) const {
+    throw_if_lost(status, action);
+    throw DeviceError(formatted("cannot {}: {}", action, describe(table, status)),
+                      {.status = static_cast<int>(status)});
+  }
+
+ private:
+  /// Lets a context throw the fault that has poisoned it.
+  virtual void throw_if_lost(CUresult, std::string_view) const {}
+};
+
+}  // namespace cukiln::driver
