@@ -5,7 +5,7 @@
 
 #include <sstream>
 
-#include "jit/toolkit_libraries.hpp"
+#include "jit/toolkit/libraries.hpp"
 #include "measure.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"

@@ -3,7 +3,7 @@
 #include <cukiln/cukiln.hpp>
 
 #include "measure.hpp"
-#include "runtime/context.hpp"
+#include "runtime/device/context.hpp"
 
 namespace ck = cukiln;
 

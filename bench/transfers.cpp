@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "measure.hpp"
-#include "runtime/context.hpp"
+#include "runtime/device/context.hpp"
 #include "support/shared_library.hpp"
 
 namespace ck = cukiln;

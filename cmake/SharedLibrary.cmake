@@ -1,4 +1,4 @@
-# libcukiln.so: the static library's objects, exporting only what the public headers declare.
+# libcukiln.so: the layers' objects, exporting only what the public headers declare.
 
 # A declaration starts in the first column. Its mangled name has the length before the name.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
@@ -21,20 +21,19 @@ foreach(name ${names})
 endforeach()
 set(exports ${PROJECT_BINARY_DIR}/generated/exports.map)
 file(CONFIGURE OUTPUT ${exports} CONTENT "{\n  global:\n    cukiln_*;\n${patterns}  local: *;\n};\n")
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/nothing.cpp CONTENT "\n")
 
-add_library(cukiln_shared SHARED ${PROJECT_BINARY_DIR}/generated/nothing.cpp)
+add_library(cukiln_shared SHARED)
 add_library(cukiln::shared ALIAS cukiln_shared)
-add_dependencies(cukiln_shared cukiln)
 target_include_directories(cukiln_shared PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(cukiln_shared PUBLIC cxx_std_20)
 # Debian's static zstd and lz4 are not position-independent.
 find_library(CUKILN_SHARED_ZSTD zstd REQUIRED)
 find_library(CUKILN_SHARED_LZ4 lz4 REQUIRED)
-target_link_libraries(cukiln_shared PRIVATE -Wl,--whole-archive $<TARGET_FILE:cukiln>
-  -Wl,--no-whole-archive Threads::Threads ${CMAKE_DL_LIBS} ${CUKILN_SHARED_ZSTD} ${CUKILN_SHARED_LZ4})
+set(CUKILN_SHARED_DEPENDENCIES
+    Threads::Threads ${CMAKE_DL_LIBS} ${CUKILN_SHARED_ZSTD} ${CUKILN_SHARED_LZ4})
+target_link_libraries(cukiln_shared PRIVATE ${CUKILN_SHARED_DEPENDENCIES})
 # It is never unloaded, since the CPU device's threads outlive their last device.
 target_link_options(cukiln_shared PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
 set_target_properties(cukiln_shared PROPERTIES OUTPUT_NAME cukiln EXPORT_NAME shared
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-  LINK_DEPENDS ${exports} UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+  LINK_DEPENDS ${exports} LINKER_LANGUAGE CXX)

@@ -8,7 +8,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 packages=(g++ cmake ninja-build libfmt-dev libxxhash-dev libzstd-dev liblz4-dev
-          libcli11-dev nlohmann-json3-dev)
+          rapidjson-dev libcli11-dev nlohmann-json3-dev)
 versions=()
 for set in "$@"; do
   case $set in
@@ -92,4 +92,8 @@ install_cuda() {
 
 [[ -z $own ]] || install_cuda "cuda${own%.*}" "$own"
 for version in "${versions[@]}"; do install_cuda "versions/$version" "$version"; done
-[[ " $* " != *" --checks "* ]] || install_wheels python ruff==0.14.0 mypy==1.18.2
+if [[ " $* " == *" --checks "* ]]; then
+  install_wheels python ruff==0.14.0 mypy==1.18.2
+  # The current headers of DLPack and NVTX, from their makers.
+  install_wheels headers --no-deps apache-tvm-ffi==0.1.2 nvidia-nvtx==13.0.85
+fi

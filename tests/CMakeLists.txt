@@ -2,17 +2,23 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
 add_custom_target(threaded_tests)
-set(CUKILN_TEST_CACHE ${PROJECT_BINARY_DIR}/test-cache CACHE PATH "The tests' compile cache")
+
+# Parsing these headers takes a third of the time that a test takes to compile.
+file(CONFIGURE OUTPUT headers.cpp CONTENT "\n")
+add_library(test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
+target_link_libraries(test_headers PUBLIC cukiln cukiln_internal GTest::gmock rapidcheck)
+target_include_directories(test_headers PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+# Tests spend their time in the library, so optimising them only slows the build.
+target_compile_options(test_headers PUBLIC -O0)
+target_precompile_headers(test_headers PRIVATE <gmock/gmock.h> <cukiln/cukiln.hpp>)
+set_target_properties(test_headers PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
 
 # One GoogleTest program, which CTest runs as one test. `LABELS threads` puts it in the TSan run.
 function(cukiln_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "LABELS")
   add_executable(${name} ${test_UNPARSED_ARGUMENTS})
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_link_libraries(${name} PRIVATE cukiln cukiln_internal GTest::gmock GTest::gtest_main
-                                        rapidcheck)
-  # Tests spend their time in the library, so optimising them only slows the build.
-  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE test_headers GTest::gtest_main)
+  target_precompile_headers(${name} REUSE_FROM test_headers)
   # Run from tests/, data is found by relative path, also on a machine that did not build them.
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
   set_tests_properties(${name} PROPERTIES LABELS "${test_LABELS}" TIMEOUT 900
@@ -42,7 +48,7 @@ function(cukiln_script_test name)
                        ENVIRONMENT CUKILN_CACHE_DIR=${CUKILN_TEST_CACHE})
 endfunction()
 
-foreach(folder support ptx ptx/builder ptx/passes trace image driver cpu cpu/truth jit runtime
+foreach(folder support ptx ptx/builder ptx/passes trace image driver cpu cpu/golden jit runtime
                algorithms cli)
   add_subdirectory(${folder})
 endforeach()

@@ -28,8 +28,7 @@ std::string name_of(const RowPlan& plan) {
 
 std::string name_of(const GemmPlan& plan) {
   return formatted("{} x {} x {}, warp {} x {}, {} stages, {} resident", plan.rows, plan.columns,
-                   plan.depth, plan.warp_rows, plan.warp_columns, plan.stages,
-                   plan.resident_blocks);
+                   plan.k, plan.warp_rows, plan.warp_columns, plan.stages, plan.resident_blocks);
 }
 
 /// Prints `amount` per second for each plan.

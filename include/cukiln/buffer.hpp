@@ -47,6 +47,8 @@ class Buffer {
   std::size_t size_bytes() const { return state_.bytes; }
   /// Whether it has no elements.
   bool empty() const { return state_.bytes == 0; }
+  /// The device that made or borrowed it. Throws ArgumentError if it is default-constructed.
+  Device device() const;
 
   /// In a traced lambda, an element to read or to assign to.
   decltype(auto) operator[](const detail::Subscript& at) const {

@@ -40,6 +40,8 @@ class Buffer2D {
   std::size_t pitch() const { return rows_.pitch; }
   /// All rows with their padding: for a kernel, for `fill`, and for `copy_from` one of this shape.
   const Buffer<T>& buffer() const { return buffer_; }
+  /// The device that made or borrowed it. Throws ArgumentError if it is default-constructed.
+  Device device() const;
 
   /// Copies from the host's `width() * height()` elements, as `Buffer::upload` does.
   void upload(std::span<const T> from, const Stream& stream = {}) const {

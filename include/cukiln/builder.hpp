@@ -3,6 +3,7 @@
 #include <cukiln/builder/function.hpp>
 #include <cukiln/input.hpp>
 #include <cukiln/launch_bounds.hpp>
+#include <cukiln/name.hpp>
 
 #include <memory>
 #include <string>
@@ -18,7 +19,7 @@ namespace cukiln::builder {
 /// How to write a module.
 struct ModuleOptions {
   /// The `.target`, such as `sm_80`. If empty, the lowest that serves, from `sm_70` on.
-  std::string_view target{};
+  Name target{};
   /// Give each instruction the line of the C++ that added it, for faults and profilers.
   bool line_info = false;
 };

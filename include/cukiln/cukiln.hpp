@@ -25,6 +25,8 @@
 #include <cukiln/launch_bounds.hpp>
 #include <cukiln/log.hpp>
 #include <cukiln/module.hpp>
+#include <cukiln/name.hpp>
+#include <cukiln/narrow_types.hpp>
 #include <cukiln/native.hpp>
 #include <cukiln/options.hpp>
 #include <cukiln/progress.hpp>

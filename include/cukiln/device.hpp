@@ -164,4 +164,19 @@ class Device {
   std::shared_ptr<runtime::Context> state_;
 };
 
+template <class T>
+Device Buffer<T>::device() const {
+  return state_.device();
+}
+
+template <class T>
+Device HostBuffer<T>::device() const {
+  return state_.device();
+}
+
+template <class T>
+Device Buffer2D<T>::device() const {
+  return buffer_.device();
+}
+
 }  // namespace cukiln

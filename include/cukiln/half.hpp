@@ -1,13 +1,16 @@
 #pragma once
 
+#include <cukiln/type.hpp>
+
 #include <cstdint>
 
 namespace cukiln {
 
 /// What templates need from the library. Not for users: it may change in any release.
 namespace detail {
-std::uint16_t round_to_16_bits(double value, int fraction_bits);
-float widen_16_bits(std::uint16_t bits, int fraction_bits);
+/// For a floating kind of up to 16 bits. Those of fewer saturate.
+std::uint16_t encode_float(double value, TypeKind kind);
+float decode_float(std::uint16_t bits, TypeKind kind);
 }  // namespace detail
 
 /// IEEE binary16, laid out as CUDA's `__half`. It converts to float for arithmetic on the host.
@@ -16,9 +19,9 @@ struct Half {
 
   Half() = default;
   /// Rounds to nearest, ties to even.
-  explicit Half(double value) : bits(detail::round_to_16_bits(value, 10)) {}
+  explicit Half(double value) : bits(detail::encode_float(value, TypeKind::floating)) {}
   /// Exact.
-  operator float() const { return detail::widen_16_bits(bits, 10); }
+  operator float() const { return detail::decode_float(bits, TypeKind::floating); }
 };
 
 /// bfloat16, laid out as CUDA's `__nv_bfloat16`. It converts to float for arithmetic on the host.
@@ -27,9 +30,9 @@ struct BFloat16 {
 
   BFloat16() = default;
   /// Rounds to nearest, ties to even.
-  explicit BFloat16(double value) : bits(detail::round_to_16_bits(value, 7)) {}
+  explicit BFloat16(double value) : bits(detail::encode_float(value, TypeKind::bfloat16)) {}
   /// Exact.
-  operator float() const { return detail::widen_16_bits(bits, 7); }
+  operator float() const { return detail::decode_float(bits, TypeKind::bfloat16); }
 };
 
 }  // namespace cukiln

@@ -25,6 +25,8 @@ class HostBuffer {
   std::size_t size() const { return state_.bytes / sizeof(T); }
   /// Whether it has no elements.
   bool empty() const { return state_.bytes == 0; }
+  /// The device that made or borrowed it. Throws ArgumentError if it is default-constructed.
+  Device device() const;
   /// The first element. Reading and writing wait for nothing.
   T* data() const { return reinterpret_cast<T*>(state_.address); }
   /// The start of the range.

@@ -37,6 +37,8 @@ class Module {
         find_global(name, bytes, type_of<Element>, detail::host_type_name<T>()));
   }
 
+  /// The device that it is loaded on.
+  Device device() const;
   /// The image as it was loaded: linked for this device, with the log of its build.
   const Image& image() const;
   /// The `CUmodule`, valid as long as this module.

@@ -65,8 +65,13 @@ class Stream {
   /// Likewise, until all that `other` has queued so far.
   void after(const Stream& other) const;
 
+  /// The device that it was made on. Throws ArgumentError for no stream.
+  Device device() const;
   /// The `CUstream`, valid as long as this stream.
   CUstream_st* native() const;
+  /// Whether both stand for one `CUstream` of one device, even if one is borrowed; or for no
+  /// stream. A device's default stream is not the same as no stream.
+  bool operator==(const Stream& other) const;
   /// False for no stream.
   explicit operator bool() const { return state_ != nullptr; }
 

@@ -1,15 +1,14 @@
 #pragma once
 
 #include <cukiln/launch_bounds.hpp>
-
-#include <string_view>
+#include <cukiln/name.hpp>
 
 namespace cukiln {
 
 /// How to make a kernel of a lambda.
 struct TraceOptions {
   /// An identifier, for messages and profilers.
-  std::string_view name = "lambda";
+  Name name = "lambda";
   /// What it promises about its launches.
   LaunchBounds bounds{};
   /// Round `a * b + c` once, as nvcc does. Either way, all devices give the same bits.

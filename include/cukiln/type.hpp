@@ -2,6 +2,7 @@
 
 #include <cukiln/half.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -24,6 +25,12 @@ enum class TypeKind : std::uint8_t {
   bfloat16,
   pointer,
   record,  ///< A struct, class, union or array.
+  float8_e4m3,
+  float8_e5m2,
+  // These lie two to a byte, so a Type of them has an even number of components.
+  float4_e2m1,
+  signed_int4,
+  unsigned_int4,
 };
 
 /// A type, as far as it matters for passing data to a kernel.
@@ -41,6 +48,37 @@ std::string to_string(const Type& type);
 
 namespace detail {
 
+/// Whether it has 8 or 4 bits, and is a struct to CUDA.
+constexpr bool is_narrow(TypeKind kind) { return kind >= TypeKind::float8_e4m3; }
+constexpr bool is_floating(TypeKind kind) {
+  return kind == TypeKind::floating || kind == TypeKind::bfloat16 ||
+         (is_narrow(kind) && kind <= TypeKind::float4_e2m1);
+}
+
+struct NamedType {
+  std::string_view name;
+  Type type;
+};
+
+/// CUDA's name for a type, where it has one, comes before cukiln's.
+inline constexpr std::array<NamedType, 21> small_number_types = [] {
+  using enum TypeKind;
+  // clang-format off
+  return std::array<NamedType, 21>{{
+      {"__half", {floating, 2, 2}}, {"cukiln::Half", {floating, 2, 2}},
+      {"__half2", {floating, 4, 4, 2}}, {"__half2_raw", {floating, 4, 4, 2}},
+      {"__nv_bfloat16", {bfloat16, 2, 2}}, {"cukiln::BFloat16", {bfloat16, 2, 2}},
+      {"__nv_bfloat162", {bfloat16, 4, 4, 2}}, {"__nv_bfloat162_raw", {bfloat16, 4, 4, 2}},
+      {"__nv_fp8_e4m3", {float8_e4m3, 1, 1}}, {"cukiln::Float8E4M3", {float8_e4m3, 1, 1}},
+      {"__nv_fp8x2_e4m3", {float8_e4m3, 2, 2, 2}}, {"__nv_fp8x4_e4m3", {float8_e4m3, 4, 4, 4}},
+      {"__nv_fp8_e5m2", {float8_e5m2, 1, 1}}, {"cukiln::Float8E5M2", {float8_e5m2, 1, 1}},
+      {"__nv_fp8x2_e5m2", {float8_e5m2, 2, 2, 2}}, {"__nv_fp8x4_e5m2", {float8_e5m2, 4, 4, 4}},
+      {"__nv_fp4x2_e2m1", {float4_e2m1, 1, 1, 2}}, {"cukiln::Float4E2M1x2", {float4_e2m1, 1, 1, 2}},
+      {"__nv_fp4x4_e2m1", {float4_e2m1, 2, 2, 4}},
+      {"cukiln::Int4x2", {signed_int4, 1, 1, 2}}, {"cukiln::UInt4x2", {unsigned_int4, 1, 1, 2}}}};
+  // clang-format on
+}();
+
 template <class T>
 constexpr std::string_view host_type_name() {
   constexpr std::string_view function = __PRETTY_FUNCTION__;
@@ -53,10 +91,9 @@ constexpr std::string_view host_type_name() {
 /// The kind of one of CUDA's own structs, such as `float4` or `__half`, from its name alone.
 constexpr Type cuda_record_type(std::string_view name, std::size_t size, std::size_t alignment) {
   using enum TypeKind;
-  if (name == "__half" || name == "cukiln::Half") return {floating, 2, 2};
-  if (name == "__nv_bfloat16" || name == "cukiln::BFloat16") return {bfloat16, 2, 2};
-  if (name == "__half2" || name == "__half2_raw") return {floating, 4, 4, 2};
-  if (name == "__nv_bfloat162" || name == "__nv_bfloat162_raw") return {bfloat16, 4, 4, 2};
+  for (const NamedType& known : small_number_types) {
+    if (known.name == name) return known.type;
+  }
   const Type other{record, size, alignment};
   if (name.starts_with("cukiln::")) name.remove_prefix(8);
   // CUDA 13 has two alignments of its widest vectors, as in `double4_32a`.

@@ -16,15 +16,14 @@ Buffer<std::uint64_t> allocate_tile_tree(const Pass& pass, std::size_t tiles) {
                                           stream_or_default(pass.device, pass.stream));
 }
 
-LookBack::LookBack(const PassPlan& plan, const Buffer<std::uint64_t>& tree, std::size_t tile_count,
-                   const Tiles& tiles, Combiner& combine)
-    : plan_(plan),
-      levels_(static_cast<int>(divide_up(std::bit_width(tile_count - 1), plan.digit_bits))),
+LookBack::LookBack(const Buffer<std::uint64_t>& tree, std::size_t tile_count, const Tiles& tiles,
+                   Combiner& combine)
+    : Specialized(
+          {static_cast<int>(divide_up(std::bit_width(tile_count - 1), tiles.plan.digit_bits))}),
+      plan_(tiles.plan),
       tree_(tree),
       tiles_(tiles),
-      combine_(combine) {
-  depend_on(plan.digit_bits, levels_);
-}
+      combine_(combine) {}
 
 Value<unsigned> LookBack::take_tile() {
   const Pointer<unsigned> taken = shared<unsigned>(1);
@@ -76,18 +75,18 @@ Words LookBack::gather(const Value<int>& level) {
 }
 
 void LookBack::exchange(const Words& total, const std::function<void(const Words&)>& use) {
-  const SharedElements parts(levels_, tiles_.words());
+  const SharedElements parts(levels, tiles_.words());
   const int last_digit = (1 << plan_.digit_bits) - 1;
   Words subtree = total;
   CK_IF (tiles_.warp == 0) publish(0, subtree);
-  CK_FOR (own, tiles_.warp, levels_, plan_.warps, Unroll{1}) {
+  CK_FOR (own, tiles_.warp, levels, plan_.warps, Unroll{1}) {
     // The warp with level 0 also climbs, as long as the tile is the last under its ancestor.
     Value<int> level = own;
     Value<bool> goes_on = digit(level) != 0;
     CK_WHILE (goes_on) {
       const Words part = gather(level);
       CK_IF (level == own && tiles_.lane == 0) parts.set(level, part);
-      goes_on = own == 0 && digit(level) == last_digit && level + 1 < levels_;
+      goes_on = own == 0 && digit(level) == last_digit && level + 1 < levels;
       CK_IF (goes_on) {
         CK_IF (tiles_.lane == 0) combine_.prepend(part, subtree);
         publish(++level, subtree);
@@ -96,7 +95,7 @@ void LookBack::exchange(const Words& total, const std::function<void(const Words
     }
   }
   barrier();
-  CK_FOR (each, 0, levels_) {
+  CK_FOR (each, 0, levels) {
     CK_IF (digit(each) != 0) use(parts.get(each));
   }
 }

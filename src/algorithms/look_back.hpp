@@ -16,11 +16,15 @@ namespace cukiln::algorithms {
 /// beside a flag, so that one load brings both.
 Buffer<std::uint64_t> allocate_tile_tree(const Pass& pass, std::size_t tiles);
 
-/// A head makes it. The whole block calls each function.
-class LookBack {
+struct TreeShape {
+  int levels;  ///< Below the root.
+};
+
+/// A prologue makes it. The whole block calls each function.
+class LookBack : Specialized<TreeShape> {
  public:
-  LookBack(const PassPlan& plan, const Buffer<std::uint64_t>& tree, std::size_t tile_count,
-           const Tiles& tiles, Combiner& combine);
+  LookBack(const Buffer<std::uint64_t>& tree, std::size_t tile_count, const Tiles& tiles,
+           Combiner& combine);
 
   /// The block's tile. They are dealt out in order, so that a block waits only for running ones.
   Value<unsigned> take_tile();
@@ -37,7 +41,6 @@ class LookBack {
   Words gather(const Value<int>& level);
 
   const PassPlan& plan_;
-  int levels_;  // Below the root.
   Pointer<std::uint64_t> tree_;
   Value<unsigned> tile_;
   const Tiles& tiles_;

@@ -37,13 +37,15 @@ void rows_with(const detail::RowPass& pass, const RowPlan& plan);
 
 struct GemmPlan {
   int rows, columns;            ///< Of the result, in a block.
-  int depth;                    ///< The terms of each sum that are copied at once.
+  int k;                        ///< The terms of each sum that are copied at once.
   int warp_rows, warp_columns;  ///< Of the result, in a warp.
   int stages;                   ///< How many such copies shared memory holds.
   int resident_blocks = 1;
-  int splits = 1;  ///< How many blocks share each sum.
-  /// Whether to use `cp.async` and the tensor cores, which need compute capability 8.0.
-  bool is_modern = true;
+  int splits = 1;       ///< How many blocks share each sum.
+  int capability = 80;  ///< Whose instructions it may use.
+
+  /// And the tensor cores, which came with it.
+  bool has_cp_async() const { return capability >= 80; }
 };
 
 void gemm_with(const detail::Gemm& gemm, const GemmPlan& plan);

@@ -26,13 +26,12 @@ PassPlan plan_reduction(const Pass& pass, std::size_t most_blocks) {
 
 class Reduction {
  public:
-  /// The head.
+  /// The prologue.
   Reduction(const PassPlan& plan, const Pass& pass, const AnyOperation& operation)
-      : plan_(plan),
-        tiles_(plan, pass),
+      : tiles_(plan, pass),
         combine_(pass, operation),
         is_ordered_(!combine_.is_commutative),
-        step_(static_cast<int>(step_size(plan))),
+        step_(static_cast<int>(step_size(plan_))),
         span_(std::int64_t{step_} * plan.steps),
         total_(tiles_.words()) {}
 
@@ -98,19 +97,19 @@ class Reduction {
       CK_IF (tiles_.is_within(from, *count)) combine_.append(elements[to], elements[from]);
     };
     for (int row = 0; row < plan_.rows; ++row) {
-      const int head = row * plan_.group;
-      for (int at = 1; at < plan_.group; ++at) append(head, head + at);
+      const int start = row * plan_.group;
+      for (int at = 1; at < plan_.group; ++at) append(start, start + at);
       if (is_ordered_) {
-        const Value<int> lanes = count ? lanes_within(*count - head * warp_size) : Value<int>();
-        combine_.fold_lanes(elements[head], count ? &lanes : nullptr);
+        const Value<int> lanes = count ? lanes_within(*count - start * warp_size) : Value<int>();
+        combine_.fold_lanes(elements[start], count ? &lanes : nullptr);
       }
-      if (row > 0) append(0, head);
+      if (row > 0) append(0, start);
     }
     return std::move(elements[0]);
   }
 
-  const PassPlan& plan_;
   Tiles tiles_;
+  const PassPlan& plan_ = tiles_.plan;
   Combiner combine_;
   bool is_ordered_;
   int step_;
@@ -120,10 +119,7 @@ class Reduction {
 
 void launch_reduction(const PassPlan& plan, const Pass& pass, std::size_t blocks,
                       const AnyOperation& operation) {
-  launch_pass(plan, pass, blocks, [&] {
-    Reduction reduction(plan, pass, operation);
-    trace_body([&] { reduction.run(); });
-  });
+  launch_pass(plan, pass, blocks, [&] { trace_body(Reduction(plan, pass, operation)); });
 }
 
 }  // namespace

@@ -1,16 +1,23 @@
 #include "algorithms/row_piece.hpp"
 
 namespace cukiln::algorithms {
+namespace {
+
+RowTraits traits_of(const RowPlan& plan, const RowPass& pass) {
+  const bool is_split = pass.input.length > piece_size(plan);
+  int whole_groups =
+      static_cast<int>(((pass.input.length - 1) % piece_size(plan) + 1) / plan.team / plan.group);
+  if (is_split && whole_groups < plan.groups) whole_groups = 0;  // For fewer kernels.
+  return {pass.function, !pass.weight.empty(), !pass.bias.empty(), is_split,
+          static_cast<std::uint8_t>(whole_groups)};
+}
+
+}  // namespace
 
 TracedRows::TracedRows(const RowPlan& planned, const RowPass& pass)
-    : plan(planned),
-      function(pass.function),
+    : Specialized(traits_of(planned, pass)),
+      plan(planned),
       type(pass.input.type),
-      has_weight(!pass.weight.empty()),
-      has_bias(!pass.bias.empty()),
-      is_split(pass.input.length > piece_size(plan)),
-      whole_groups(static_cast<int>(((pass.input.length - 1) % piece_size(plan) + 1) / plan.team /
-                                    plan.group)),
       input(pass.input.bytes),
       weight(pass.weight),
       bias(pass.bias),
@@ -19,11 +26,7 @@ TracedRows::TracedRows(const RowPlan& planned, const RowPass& pass)
       input_stride(pass.input.stride),
       output_stride(pass.output.stride),
       pieces(divide_up(pass.input.length, piece_size(plan))),
-      epsilon(pass.options.epsilon) {
-  if (is_split && whole_groups < plan.groups) whole_groups = 0;  // For fewer kernels.
-  depend_on(plan.team, plan.groups, plan.group, function, type.kind, type.size, has_weight,
-            has_bias, is_split, whole_groups);
-}
+      epsilon(pass.options.epsilon) {}
 
 RowPiece::RowPiece(const TracedRows& traced, const Team& holder)
     : rows(traced),

@@ -14,17 +14,19 @@ inline std::size_t piece_size(const RowPlan& plan) {
   return static_cast<std::size_t>(plan.team) * plan.groups * plan.group;
 }
 
-/// A pass as its kernels see it. A head makes it.
-struct TracedRows {
+struct RowTraits {
+  RowFunction function;
+  bool has_weight, has_bias;
+  bool is_split;              ///< Whether a row has several pieces.
+  std::uint8_t whole_groups;  ///< How many of a thread's are within the row, for every thread.
+};
+
+/// A pass as its kernels see it. A prologue makes it.
+struct TracedRows : Specialized<RowTraits> {
   TracedRows(const RowPlan& planned, const RowPass& pass);
 
-  RowPlan plan;
-  RowFunction function;
-  Type type;
-  bool has_weight, has_bias;
-  bool is_split;     ///< Whether a row has several pieces.
-  int whole_groups;  ///< How many of a thread's are within the row, for every thread.
-
+  Specialized<RowPlan> plan;
+  Specialized<Type> type;
   Pointer<const char> input, weight, bias;
   Pointer<char> output;
   Index length, input_stride, output_stride;

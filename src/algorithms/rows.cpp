@@ -63,41 +63,38 @@ RowPlan plan_rows(const RowPass& pass) {
 }  // namespace
 
 void rows_with(const RowPass& pass, const RowPlan& plan) {
-  const RowSteps& steps = steps_of(pass.function);
   const std::size_t rows = pass.input.lines;
   const std::size_t pieces = divide_up(pass.input.length, piece_size(plan));
   Buffer<double2> summaries;
   Buffer<float4> coefficients;
-  const auto launch = [&](int step, int team, std::size_t jobs, auto body) {
-    const auto head = [&] {
-      depend_on(step);
-      return RowKernel{{plan, pass}, summaries, coefficients};
-    };
-    Team::launch(pass.device, pass.stream, name_of(pass.function), team, jobs, head, body);
+  const auto launch = [&](int team, std::size_t jobs, auto body) {
+    const auto prepare = [&] { return RowKernel{{plan, pass}, summaries, coefficients}; };
+    Team::launch(pass.device, pass.stream, name_of(pass.function), team, jobs, prepare, body);
   };
   if (pieces == 1) {
-    return launch(0, plan.team, rows, [&](const RowKernel& kernel, const Team& team) {
+    return launch(plan.team, rows, [](const RowKernel& kernel, const Team& team) {
       RowPiece piece(kernel.rows, team);
-      steps.whole(piece);
+      steps_of(kernel.rows.function).whole(piece);
     });
   }
 
   const Stream stream = stream_or_default(pass.device, pass.stream);
   summaries = pass.device.allocate<double2>(rows * pieces, stream);
   coefficients = pass.device.allocate<float4>(rows, stream);
-  launch(1, plan.team, rows * pieces, [&](const RowKernel& kernel, const Team& team) {
+  launch(plan.team, rows * pieces, [](const RowKernel& kernel, const Team& team) {
     RowPiece piece(kernel.rows, team);
-    const Value<double2> summary = steps.summarize(piece);
+    const Value<double2> summary = steps_of(kernel.rows.function).summarize(piece);
     CK_IF (team.member == 0) kernel.summaries[team.job] = summary;
   });
-  launch(2, pieces <= 256 ? warp_size : 512, rows, [&](const RowKernel& kernel, const Team& team) {
+  launch(pieces <= 256 ? warp_size : 512, rows, [](const RowKernel& kernel, const Team& team) {
     const Value<float4> merged =
-        steps.merge(kernel.rows, team, kernel.summaries + team.job * kernel.rows.pieces);
+        steps_of(kernel.rows.function)
+            .merge(kernel.rows, team, kernel.summaries + team.job * kernel.rows.pieces);
     CK_IF (team.member == 0) kernel.coefficients[team.job] = merged;
   });
-  launch(3, plan.team, rows * pieces, [&](const RowKernel& kernel, const Team& team) {
+  launch(plan.team, rows * pieces, [](const RowKernel& kernel, const Team& team) {
     RowPiece piece(kernel.rows, team);
-    steps.finish(piece, kernel.coefficients[piece.row]);
+    steps_of(kernel.rows.function).finish(piece, kernel.coefficients[piece.row]);
   });
 }
 

@@ -54,11 +54,11 @@ class Prefix {
 
 class TileScan {
  public:
-  /// The head.
+  /// The prologue.
   TileScan(const PassPlan& plan, const Pass& pass, const AnyOperation& operation,
            const Buffer<std::uint64_t>& tree, std::size_t tile_count)
-      : plan_(plan), tiles_(plan, pass), words_(tiles_.words()), combine_(pass, operation) {
-    if (tile_count > 1) look_back_.emplace(plan, tree, tile_count, tiles_, combine_);
+      : tiles_(plan, pass), words_(tiles_.words()), combine_(pass, operation) {
+    if (tile_count > 1) look_back_.emplace(tree, tile_count, tiles_, combine_);
   }
 
   /// The body.
@@ -151,8 +151,8 @@ class TileScan {
     }
   }
 
-  const PassPlan& plan_;
   Tiles tiles_;
+  const PassPlan& plan_ = tiles_.plan;
   std::size_t words_;
   Combiner combine_;
   std::optional<LookBack> look_back_;  // Unless there is one tile.
@@ -164,10 +164,7 @@ class TileScan {
 void scan_with(const Pass& pass, const AnyOperation& operation, const PassPlan& plan) {
   const std::size_t tiles = divide_up(pass.output.size(), step_size(plan) * plan.warps);
   const auto tree = tiles > 1 ? allocate_tile_tree(pass, tiles) : Buffer<std::uint64_t>();
-  launch_pass(plan, pass, tiles, [&] {
-    TileScan scan(plan, pass, operation, tree, tiles);
-    trace_body([&] { scan.run(); });
-  });
+  launch_pass(plan, pass, tiles, [&] { trace_body(TileScan(plan, pass, operation, tree, tiles)); });
 }
 
 }  // namespace cukiln::algorithms

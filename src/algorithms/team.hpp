@@ -9,26 +9,34 @@ namespace cukiln::algorithms {
 /// two.
 class Team {
  public:
-  /// Launches a kernel with a team of `size` for each of `jobs`. `head` gives what `body` takes
-  /// before the team.
-  template <class Head, class Body>
+  /// Launches a kernel with a team of `size` for each of `jobs`. `prepare` is the prologue, and
+  /// gives what `Body`, a lambda without captures, takes before the team.
+  template <class Prepare, std::default_initializable Body>
   static void launch(const Device& device, const Stream& stream, std::string_view name, int size,
-                     std::size_t jobs, Head head, Body body) {
-    const int threads = size > warp_size ? size : 4 * warp_size, teams = threads / size;
-    const auto trace = [&] {
-      const auto prepared = head();
-      const Index job_count = size_argument(jobs);
-      depend_on(size);
-      trace_body([&] {
-        const Team team(size, teams);
-        if (teams > 1) {
+                     std::size_t jobs, Prepare prepare, Body) {
+    struct Shape {
+      int size, teams;
+    };
+    struct Kernel {
+      std::invoke_result_t<Prepare> prepared;
+      Index job_count;
+      Specialized<Shape> shape;
+
+      void run() {
+        const Team team(shape.size, shape.teams);
+        if (shape.teams > 1) {
           CK_IF (team.job >= job_count) CK_RETURN;
         }
-        body(prepared, team);
-      });
+        Body()(prepared, team);
+      }
     };
-    device.launch({.grid = divide_up(jobs, teams), .block = threads, .stream = stream}, trace,
-                  {.name = name, .bounds = {.block = threads}});
+    const int threads = size > warp_size ? size : 4 * warp_size, teams = threads / size;
+    device.launch(
+        {.grid = divide_up(jobs, teams), .block = threads, .stream = stream},
+        [&] {
+          trace_body(Kernel{prepare(), size_argument(jobs), Specialized<Shape>({size, teams})});
+        },
+        {.name = detail::Literal{name}, .bounds = {.block = threads}});
   }
 
   const int size;

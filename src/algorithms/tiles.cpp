@@ -25,22 +25,19 @@ int group_for(std::size_t element_size) {
 }
 
 void launch_pass(const PassPlan& plan, const Pass& pass, std::size_t blocks,
-                 const std::function<void()>& head) {
+                 const std::function<void()>& prologue) {
   const int threads = plan.warps * warp_size;
   pass.device.launch(
-      {.grid = blocks, .block = threads, .stream = pass.stream}, head,
-      {.name = pass.name,
+      {.grid = blocks, .block = threads, .stream = pass.stream}, prologue,
+      {.name = detail::Literal{pass.name},
        .bounds = {.block = threads, .min_blocks_per_multiprocessor = plan.resident_blocks}});
 }
 
 template <class Byte>
 Tiles::Array<Byte>::Array(const detail::AnyBuffer<Byte>& buffer, std::size_t skew)
-    : first(buffer.bytes),
-      element_size(buffer.element_size),
-      word_size(buffer.word_size),
-      alignment(access_width(buffer.bytes.address() - skew * element_size)) {
-  depend_on(element_size, word_size, alignment);
-}
+    : Specialized({buffer.element_size, buffer.word_size,
+                   access_width(buffer.bytes.address() - skew * buffer.element_size)}),
+      first(buffer.bytes) {}
 
 // A misaligned buffer takes narrower accesses.
 template <class Byte>
@@ -49,27 +46,26 @@ Run Tiles::Array<Byte>::run_of(std::size_t count) const {
   return {bytes, access_width(alignment | bytes), word_size};
 }
 
-Tiles::Tiles(const PassPlan& plan, const Pass& pass, std::size_t skew)
-    : size(pass.inputs[0].size()),
+Tiles::Tiles(PassPlan planned, const Pass& pass, std::size_t skew)
+    : plan((planned.steps = 0, planned)),
+      size(pass.inputs[0].size()),
       lane(remainder(thread_index().x, warp_size)),
       warp(quotient(thread_index().x, warp_size)),
-      plan_(plan),
       map_(pass.map),
       output_(pass.output, skew),
       lane_offset_(lane * constant(plan.group)) {
-  depend_on(plan.warps, plan.rows);
   inputs_.reserve(pass.inputs.size());
   std::vector<Words> zeros;
   for (const auto& input : pass.inputs) {
     inputs_.emplace_back(input, skew);
     zeros.emplace_back(input.element_size / input.word_size);
   }
-  depend_on_trace_of([&] { map(zeros); }, pass.name, region_of(pass.result));
+  trace_unused_call([&] { map(zeros); }, pass.name, region_of(pass.result));
 }
 
 int Tiles::offset_in_lane(std::size_t element) const {
   const auto at = static_cast<int>(element);
-  return at / plan_.group * plan_.group * warp_size + at % plan_.group;
+  return at / plan.group * plan.group * warp_size + at % plan.group;
 }
 
 Value<bool> Tiles::is_within(std::size_t element, const Value<int>& count) const {
@@ -102,16 +98,16 @@ Words Tiles::load_one(const Index& index) { return load_beyond(inputs_at(index),
 Elements Tiles::load(const Index& first) {
   // All loads come before the first use, so that they are in flight together.
   const std::size_t count = inputs_.size();
-  std::vector<Words> arguments(count * plan_.rows * plan_.group);
+  std::vector<Words> arguments(count * plan.rows * plan.group);
   const auto starts = inputs_at(first + lane_offset_);
   for (std::size_t i = 0; i < count; ++i) {
-    const Run run = inputs_[i].run_of(plan_.group);
-    for (int row = 0; row < plan_.rows; ++row) {
+    const Run run = inputs_[i].run_of(plan.group);
+    for (int row = 0; row < plan.rows; ++row) {
       const Words words = load_words(starts[i] + row * warp_size * run.bytes, run);
-      const auto each = std::ssize(words) / plan_.group;
-      for (int at = 0; at < plan_.group; ++at) {
+      const auto each = std::ssize(words) / plan.group;
+      for (int at = 0; at < plan.group; ++at) {
         const auto begin = words.begin() + at * each;
-        arguments[(row * plan_.group + at) * count + i].assign(begin, begin + each);
+        arguments[(row * plan.group + at) * count + i].assign(begin, begin + each);
       }
     }
   }
@@ -125,7 +121,7 @@ Elements Tiles::load(const Index& first) {
 Elements Tiles::load_partial(const Index& first, const Value<int>& count) {
   const auto starts = inputs_at(first);
   const Value<int> last = count - 1;
-  Elements elements(plan_.rows * plan_.group);
+  Elements elements(plan.rows * plan.group);
   for (std::size_t at = 0; at < elements.size(); ++at) {
     elements[at] = load_beyond(starts, min(lane_offset_ + offset_in_lane(at), last));
   }
@@ -137,12 +133,12 @@ void Tiles::store_one(const Index& index, const Words& element) const {
 }
 
 void Tiles::store(const Index& first, const Elements& elements) const {
-  const Run run = output_.run_of(plan_.group);
+  const Run run = output_.run_of(plan.group);
   const Pointer<char> start = output_.at(first + lane_offset_);
-  for (int row = 0; row < plan_.rows; ++row) {
+  for (int row = 0; row < plan.rows; ++row) {
     Words words;
     words.reserve(run.bytes / run.word_size);
-    for (const Words& element : std::span(elements).subspan(row * plan_.group, plan_.group)) {
+    for (const Words& element : std::span(elements).subspan(row * plan.group, plan.group)) {
       for (const Value<unsigned>& word : element) words.push_back(word);
     }
     store_words(start + row * warp_size * run.bytes, run, words);
@@ -160,11 +156,10 @@ void Tiles::store_partial(const Index& first, const Value<int>& count,
 }
 
 Combiner::Combiner(const Pass& pass, const detail::AnyOperation& operation)
-    : is_commutative(operation.is_commutative),
+    : Specialized({operation.is_commutative, static_cast<bool>(operation.initial)}),
       initial(operation.initial ? operation.initial() : Words()),
       operation_(operation) {
-  depend_on(is_commutative, initial.size());
-  depend_on_trace_of(
+  trace_unused_call(
       [&] {
         const Words left(words_in(pass.output)), right(left.size());
         (*this)(left, right);

@@ -17,20 +17,21 @@ inline std::size_t step_size(const PassPlan& plan) {
   return std::size_t{warp_size} * plan.rows * plan.group;
 }
 
-/// Launches the kernel that `head` begins, in blocks of the plan's size.
+/// Launches the kernel that `prologue` begins, in blocks of the plan's size.
 void launch_pass(const PassPlan& plan, const Pass& pass, std::size_t blocks,
-                 const std::function<void()>& head);
+                 const std::function<void()>& prologue);
 
 /// A lane's part of a step, row after row.
 using Elements = std::vector<Words>;
 
-/// A pass as its kernel sees it. A head makes it. A step begins at an index that, plus `skew`, is a
-/// multiple of the step's size.
+/// A pass as its kernel sees it. A prologue makes it. A step begins at an index that, plus `skew`,
+/// is a multiple of the step's size.
 class Tiles {
  public:
-  Tiles(const PassPlan& plan, const Pass& pass, std::size_t skew = 0);
+  Tiles(PassPlan planned, const Pass& pass, std::size_t skew = 0);
 
-  const Index size;  ///< Of each input.
+  const Specialized<PassPlan> plan;  ///< Without `steps`, which is an argument.
+  const Index size;                  ///< Of each input.
   const Value<int> lane, warp;
 
   /// In an element of the output.
@@ -52,15 +53,17 @@ class Tiles {
   void store_partial(const Index& first, const Value<int>& count, const Elements& elements) const;
 
  private:
+  struct ElementLayout {
+    std::size_t element_size, word_size, alignment;
+  };
   template <class Byte>
-  struct Array {
+  struct Array : Specialized<ElementLayout> {
     Array(const detail::AnyBuffer<Byte>& buffer, std::size_t skew);
 
     Run run_of(std::size_t count) const;
     Pointer<Byte> at(const Index& index) const { return first + index * element_size; }
 
     Pointer<Byte> first;
-    std::size_t element_size, word_size, alignment;
   };
 
   int offset_in_lane(std::size_t element) const;
@@ -68,19 +71,21 @@ class Tiles {
   Words load_beyond(std::span<const Pointer<const char>> starts, const Value<int>& distance);
   Words map(std::span<const Words> arguments);
 
-  const PassPlan& plan_;
   const detail::AnyMap& map_;
   std::vector<Array<const char>> inputs_;
   Array<char> output_;
   Value<int> lane_offset_;
 };
 
-/// The user's operation, on elements of the output. A head makes it.
-class Combiner {
+struct OperationTraits {
+  bool is_commutative, has_initial;
+};
+
+/// The user's operation, on elements of the output. A prologue makes it.
+class Combiner : public Specialized<OperationTraits> {
  public:
   Combiner(const Pass& pass, const detail::AnyOperation& operation);
 
-  const bool is_commutative;
   /// What stands before the first element; empty if nothing does.
   const Words initial;
 

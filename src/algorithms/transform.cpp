@@ -15,29 +15,33 @@ PassPlan plan_transform(const Pass& pass) {
   return plan;
 }
 
+struct Transform {
+  Tiles tiles;
+  Index origin;
+
+  void run() {
+    const auto step = static_cast<int>(step_size(tiles.plan));
+    const Index first =
+        (cast<std::int64_t>(block_index().x) * tiles.plan.warps + tiles.warp) * step - origin;
+    CK_IF (first >= 0 && first + step <= tiles.size) {
+      tiles.store(first, tiles.load(first));
+    } CK_ELSE {
+      CK_FOR (index, max(first, 0) + tiles.lane, min(first + step, tiles.size), warp_size,
+              Unroll{1}) {
+        tiles.store_one(index, tiles.load_one(index));
+      }
+    }
+  }
+};
+
 }  // namespace
 
 void transform_with(const Pass& pass, const PassPlan& plan) {
   // The first step begins before the buffers, so that the others write whole cache lines.
   const std::size_t skew =
       pass.output.bytes.address() / pass.output.element_size % (warp_size * plan.group);
-  const auto step = static_cast<int>(step_size(plan));
-  launch_pass(plan, pass, divide_up(skew + pass.output.size(), step * plan.warps), [&] {
-    Tiles tiles(plan, pass, skew);
-    const Index origin = size_argument(skew);
-    trace_body([&] {
-      const Index first =
-          (cast<std::int64_t>(block_index().x) * plan.warps + tiles.warp) * step - origin;
-      CK_IF (first >= 0 && first + step <= tiles.size) {
-        tiles.store(first, tiles.load(first));
-      } CK_ELSE {
-        CK_FOR (index, max(first, 0) + tiles.lane, min(first + step, tiles.size), warp_size,
-                Unroll{1}) {
-          tiles.store_one(index, tiles.load_one(index));
-        }
-      }
-    });
-  });
+  launch_pass(plan, pass, divide_up(skew + pass.output.size(), step_size(plan) * plan.warps),
+              [&] { trace_body(Transform{{plan, pass, skew}, size_argument(skew)}); });
 }
 
 }  // namespace cukiln::algorithms

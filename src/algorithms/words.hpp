@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "algorithms/head.hpp"
+#include "algorithms/prologue.hpp"
 
 namespace cukiln::algorithms {
 

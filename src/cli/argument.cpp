@@ -184,6 +184,11 @@ void Argument::generate(std::size_t count) {
   }
 }
 
+/// The command line has no name for fp8 and its like either.
+static bool is_struct(const Type& type) {
+  return type.kind == TypeKind::record || type.kind >= TypeKind::float8_e4m3;
+}
+
 void Argument::type_literal(const Signature& kernel) {
   const Parameter& parameter = kernel.parameters[index_];
   const Type spelled = *literal_type(text_);
@@ -214,7 +219,7 @@ Type Argument::element_for(const Signature& kernel) const {
   // Bytes that are not written out as numbers may hold anything.
   const bool is_raw = given.size == 1 && (form_ == Form::out || is_raw_file_);
   const bool is_of_parts = is_component_of(wanted, given) || (wanted.components > 1 && is_raw);
-  if (!is_of_parts && wanted.kind != TypeKind::record) return given;
+  if (!is_of_parts && !is_struct(wanted)) return given;
   if (wanted.size != 0 && buffer_.size() % wanted.size != 0) {
     refuse(fmt::format("its {} bytes are no whole number of the {} bytes that {} points to",
                        buffer_.size(), wanted.size, kernel.parameters[index_].spelling));
@@ -228,15 +233,15 @@ void Argument::add_to(Arguments& arguments, const Device& device, const Signatur
   } else if (!is_buffer()) {
     if (form_ == Form::literal) type_literal(kernel);
     const Parameter& parameter = kernel.parameters[index_];
-    if (const Type& wanted = parameter.type;
-        form_ == Form::value && wanted.components > 1 && !is_component_of(wanted, array_.element)) {
+    if (const Type& wanted = parameter.type; form_ == Form::value && wanted.components > 1 &&
+                                             !is_struct(wanted) &&
+                                             !is_component_of(wanted, array_.element)) {
       refuse(fmt::format("the parameter of {} is {}, which is {} of {}", kernel.name,
                          parameter.spelling, wanted.components,
                          element_name({wanted.kind, wanted.size / wanted.components})));
     }
-    const bool is_struct =
-        array_.size() > 1 || (form_ == Form::value && parameter.type.kind == TypeKind::record);
-    arguments.add(RuntimeValue{is_struct ? Type{.size = array_.bytes.size()} : array_.element,
+    const bool is_bytes = array_.size() > 1 || (form_ == Form::value && is_struct(parameter.type));
+    arguments.add(RuntimeValue{is_bytes ? Type{.size = array_.bytes.size()} : array_.element,
                                array_.bytes.data()});
   } else {
     const std::size_t bytes = *size_in_bytes(array_.shape, array_.element);

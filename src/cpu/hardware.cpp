@@ -12,10 +12,11 @@ namespace cukiln::cpu {
 unsigned multiprocessor_count() { return std::max(16U, worker_count()); }
 
 unsigned blocks_per_multiprocessor(std::uint64_t threads, std::size_t shared_bytes) {
-  if (threads == 0 || threads > max_block_threads || shared_bytes > profile.max_shared_bytes) return 0;
+  if (threads == 0 || threads > max_block_threads || shared_bytes > profile.max_shared_bytes)
+    return 0;
   const std::size_t by_threads = profile.max_multiprocessor_threads / round_up(threads, warp_size);
-  const std::size_t by_memory =
-      (profile.max_shared_bytes + profile.reserved_shared_bytes) / (shared_bytes + profile.reserved_shared_bytes);
+  const std::size_t by_memory = (profile.max_shared_bytes + profile.reserved_shared_bytes) /
+                                (shared_bytes + profile.reserved_shared_bytes);
   return static_cast<unsigned>(
       std::min({by_threads, by_memory, std::size_t{profile.max_multiprocessor_blocks}}));
 }
@@ -40,14 +41,17 @@ std::optional<int> device_attribute(CUdevice_attribute attribute) {
     case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y: return profile.max_grid_size[1];
     case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z: return profile.max_grid_size[2];
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return multiprocessor_count();
-    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return profile.max_multiprocessor_threads;
-    case CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR: return profile.max_multiprocessor_blocks;
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR:
+      return profile.max_multiprocessor_threads;
+    case CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR:
+      return profile.max_multiprocessor_blocks;
     case CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK:
     case CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR: return profile.max_block_registers;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: return profile.default_shared_bytes;
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return profile.max_shared_bytes;
     case CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK: return profile.reserved_shared_bytes;
-    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: return profile.max_shared_bytes + profile.reserved_shared_bytes;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR:
+      return profile.max_shared_bytes + profile.reserved_shared_bytes;
     case CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY: return profile.max_constant_bytes;
     case CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_WIDTH: return profile.max_texture_columns;
     case CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_HEIGHT: return profile.max_texture_rows;

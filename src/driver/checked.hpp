@@ -17,15 +17,15 @@ class Checked {
   /// For a caller to whom some failure is an answer, or that must not throw.
   const Table table;
 
-#define CU_FUNCTION(need, name, suffix, action, ...)           \
-  auto name(auto... arguments) const {                         \
-    const CUresult status = table.name(arguments...);          \
-    if constexpr (is_query(#name)) {                           \
+#define CU_FUNCTION(need, name, suffix, action, ...)             \
+  auto name(auto... arguments) const {                           \
+    const CUresult status = table.name(arguments...);            \
+    if constexpr (is_query(#name)) {                             \
       if (status != CUDA_ERROR_NOT_READY) check(status, action); \
-      return status == CUDA_SUCCESS;                           \
-    } else {                                                   \
-      check(status, action);                                   \
-    }                                                          \
+      return status == CUDA_SUCCESS;                             \
+    } else {                                                     \
+      check(status, action);                                     \
+    }                                                            \
   }
 #include "driver/api.def"
 

@@ -16,10 +16,10 @@ Linking::Linking(const Checked& api, JitOptions options)
 Linking::~Linking() { table_.cuLinkDestroy(link_); }
 
 CUresult Linking::add(CUjitInputType kind, std::string_view bytes, const std::string& name,
-                    JitOptions options) {
+                      JitOptions options) {
   const std::size_t size = bytes.size() + (kind == CU_JIT_INPUT_PTX ? 1 : 0);
   return table_.cuLinkAddData(link_, kind, const_cast<char*>(bytes.data()), size, name.c_str(),
-                         options.size(), options.keys.data(), options.values.data());
+                              options.size(), options.keys.data(), options.values.data());
 }
 
 CUresult Linking::complete(std::string_view& result) {

@@ -31,7 +31,7 @@ class Linking {
 
   /// PTX must be followed by a NUL, as the text of a std::string is.
   CUresult add(CUjitInputType kind, std::string_view bytes, const std::string& name,
-             JitOptions options = {});
+               JitOptions options = {});
 
   /// `result` is valid as long as this object.
   CUresult complete(std::string_view& result);

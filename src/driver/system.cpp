@@ -16,7 +16,8 @@ constexpr int oldest_driver = 12000;
 /// Returns the first required symbol that is missing, or null.
 const char* fill(Table& table, const SharedLibrary& library) {
   const char* missing = nullptr;
-  const auto find = [&]<class Function>(Function*& entry, const char* symbol, std::string_view need) {
+  const auto find = [&]<class Function>(Function*& entry, const char* symbol,
+                                        std::string_view need) {
     if (Function* found = nullptr; library.find(found, symbol)) {
       entry = found;
     } else if (need == "required" && missing == nullptr) {

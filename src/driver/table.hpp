@@ -17,7 +17,8 @@ struct Extension {
   /// Describes the fault that poisoned the current context, or gives null. The text lives as long
   /// as the context; `file` (likewise) and `line` give the faulting source line where it is known.
   const char* (*fault_report)(const char** file, int* line) = nullptr;
-  /// Says why `cuModuleGetFunction` refuses a kernel, or gives null. The text lives with the module.
+  /// Says why `cuModuleGetFunction` refuses a kernel, or gives null. The text lives with the
+  /// module.
   const char* (*kernel_refusal)(CUmodule module, const char* name) = nullptr;
 };
 

@@ -70,7 +70,8 @@ Target retargeted(const Target& target, Architecture architecture) {
 }  // namespace image
 
 Target::Target(std::string_view name) {
-  const auto architecture = name == "cpu" ? image::Architecture{image::cpu_profile.capability} : image::Architecture::parse(name);
+  const auto architecture = name == "cpu" ? image::Architecture{image::cpu_profile.capability}
+                                          : image::Architecture::parse(name);
   if (!architecture) {
     throw ArgumentError(formatted(
         "'{}' is not a target: write sm_90 for machine code, compute_90 for PTX, or cpu{}", name,

@@ -11,10 +11,7 @@
 namespace cukiln {
 namespace {
 
-struct NamedType {
-  std::string_view name;
-  Type type;
-};
+using detail::NamedType;
 
 /// As the demangler spells them. Where two are alike, `to_string` gives the first.
 constexpr std::array built_in_types{
@@ -126,6 +123,10 @@ Signature image::make_signature(const std::string& symbol, std::vector<Parameter
 }
 
 std::string to_string(const Type& type) {
+  for (const auto& [name, known] : detail::small_number_types) {
+    if (detail::is_narrow(type.kind) && known.kind == type.kind && known.size == type.size)
+      return std::string(name);
+  }
   if (type.components > 1) {
     const Type each{type.kind, type.size / type.components};
     const std::string name = replaced(replaced(to_string(each), "unsigned ", "u"), "signed ", "");

@@ -4,14 +4,14 @@
 
 #include "image/parameters.hpp"
 #include "image/unit.hpp"
-#include "ptx/outline.hpp"
+#include "ptx/interface.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace cukiln::image {
 namespace {
 
-using ptx::Outline;
+using ptx::Interface;
 
 bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 
@@ -41,12 +41,12 @@ void make_ascii(std::string& text, const std::string& file) {
   }
 }
 
-Symbol::Binding binding_of(Outline::Linkage linkage) {
-  if (linkage == Outline::Linkage::local) return Symbol::Binding::local;
-  return linkage == Outline::Linkage::weak ? Symbol::Binding::weak : Symbol::Binding::strong;
+Symbol::Binding binding_of(Interface::Linkage linkage) {
+  if (linkage == Interface::Linkage::local) return Symbol::Binding::local;
+  return linkage == Interface::Linkage::weak ? Symbol::Binding::weak : Symbol::Binding::strong;
 }
 
-Parameter parameter_of(const Outline::Parameter& declared) {
+Parameter parameter_of(const Interface::Parameter& declared) {
   Parameter parameter{.type = {TypeKind::unknown, declared.size, declared.alignment},
                       .spelling = "." + declared.type};
   TypeKind& kind = parameter.type.kind;
@@ -70,11 +70,11 @@ Parameter parameter_of(const Outline::Parameter& declared) {
 
 void set_ptx(Unit& unit, std::string text) {
   make_ascii(text, unit.ptx_name());
-  const Outline outline = ptx::read_outline(text, unit.ptx_name());
-  const auto architecture = Architecture::parse(outline.target);
+  const Interface interface = ptx::read_interface(text, unit.ptx_name());
+  const auto architecture = Architecture::parse(interface.target);
   if (!architecture) {
     throw BuildError(formatted("{}: its .target is '{}', where one such as sm_80 is expected",
-                               unit.name, outline.target),
+                               unit.name, interface.target),
                      {.file = unit.name});
   }
   unit.ptx = std::move(text);
@@ -88,7 +88,7 @@ void set_ptx(Unit& unit, std::string text) {
         {declared.name, role,
          is_defined ? binding_of(declared.linkage) : Symbol::Binding::undefined});
   };
-  for (const Outline::Function& function : outline.functions) {
+  for (const Interface::Function& function : interface.functions) {
     add(function, function.is_kernel ? Symbol::Role::kernel : Symbol::Role::function,
         function.is_defined);
     if (!function.is_kernel || !function.is_defined) continue;
@@ -98,10 +98,10 @@ void set_ptx(Unit& unit, std::string text) {
     unit.kernels.back().required_block = function.required_block;
     unit.kernels.back().grid_cluster = function.grid_cluster;
   }
-  for (const Outline::Variable& variable : outline.variables) {
-    using enum Outline::Variable::Space;
+  for (const Interface::Variable& variable : interface.variables) {
+    using enum Interface::Variable::Space;
     if (variable.space != global && variable.space != constant) continue;
-    add(variable, Symbol::Role::variable, variable.linkage != Outline::Linkage::external);
+    add(variable, Symbol::Role::variable, variable.linkage != Interface::Linkage::external);
   }
 }
 

@@ -1,17 +1,19 @@
-cukiln_sources(toolkit.cpp toolkit_search.cpp toolkit_libraries.cpp settings.cpp flags.cpp
-               scanner.cpp macros.cpp source_tree.cpp diagnostics.cpp probes.cpp pruning.cpp
-               precompiled.cpp)
-cukiln_sources(cache.cpp disk_cache.cpp resolve.cpp partial_link.cpp link.cpp link_tools.cpp
-               input.cpp build.cpp background.cpp linker.cpp inspect.cpp with_progress.cpp)
-cukiln_sources(compile.cpp compile_errors.cpp host_headers.cpp survey.cpp implicit_names.cpp
-               standard_headers.cpp patched_headers.cpp hoisting.cpp nvrtc.cpp nvrtc_sources.cpp
-               nvrtc_compile.cpp nvcc_compile.cpp)
-cukiln_sources(embedded_headers.cpp)
+cukiln_sources(toolkit/libraries.cpp toolkit/search.cpp toolkit/toolkit.cpp
+               preprocess/embedded_headers.cpp preprocess/hoisting.cpp preprocess/implicit_names.cpp
+               preprocess/macros.cpp preprocess/mentioned_names.cpp preprocess/nvrtc_sources.cpp
+               preprocess/patched_headers.cpp preprocess/scanner.cpp preprocess/source_tree.cpp
+               preprocess/standard_headers.cpp)
+cukiln_sources(compile/compile.cpp compile/errors.cpp compile/host_headers.cpp
+               compile/nvcc_compile.cpp compile/nvrtc.cpp compile/nvrtc_compile.cpp
+               compile/precompiled.cpp compile/pruning.cpp compile/signature_probes.cpp)
+cukiln_sources(background.cpp build.cpp diagnostics.cpp flags.cpp input.cpp inspect.cpp linker.cpp
+               settings.cpp with_progress.cpp link/link.cpp link/partial_link.cpp link/resolve.cpp
+               link/tools.cpp cache/cache.cpp cache/disk_cache.cpp)
 
 set(generated ${PROJECT_BINARY_DIR}/generated/jit)
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS headers/*)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS preprocess/headers/*)
 add_custom_command(OUTPUT ${generated}/headers.inc
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/headers
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/preprocess/headers
           -DOUTPUT=${generated}/headers.inc -P ${PROJECT_SOURCE_DIR}/cmake/EmbedText.cmake
   DEPENDS ${headers} COMMENT "Embedding the headers for NVRTC" VERBATIM)
 
@@ -22,5 +24,5 @@ add_custom_command(OUTPUT ${generated}/revision.hpp
           -P ${PROJECT_SOURCE_DIR}/cmake/Revision.cmake -- ${makers}
   DEPENDS ${makers} COMMENT "Hashing the JIT's sources" VERBATIM)
 add_custom_target(cukiln_generated DEPENDS ${generated}/headers.inc ${generated}/revision.hpp)
-add_dependencies(cukiln cukiln_generated)
-target_include_directories(cukiln PRIVATE ${PROJECT_BINARY_DIR}/generated)
+add_dependencies(cukiln_jit cukiln_generated)
+target_include_directories(cukiln_jit PRIVATE ${PROJECT_BINARY_DIR}/generated)

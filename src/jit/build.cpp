@@ -8,11 +8,11 @@
 #include <cukiln/detail/access.hpp>
 
 #include "image/containers.hpp"
-#include "image/places.hpp"
-#include "jit/compile.hpp"
+#include "image/source_locations.hpp"
+#include "jit/compile/compile.hpp"
 #include "jit/input.hpp"
-#include "jit/link.hpp"
-#include "jit/partial_link.hpp"
+#include "jit/link/link.hpp"
+#include "jit/link/partial_link.hpp"
 #include "support/log.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -62,8 +62,9 @@ class Build {
     for (const Input& input : inputs) {
       Part& part = parts_.emplace_back(Part{read_input(input)});
       part.settings = make_settings(options, part.input.options, target);
-      const std::vector<std::string>& own = part.input.options.instantiate;
-      wanted_.insert(wanted_.end(), own.begin(), own.end());
+      for (const InputOptions& own : part.input.options) {
+        wanted_.insert(wanted_.end(), own.instantiate.begin(), own.instantiate.end());
+      }
       settings_.lto |= part.settings.lto;
     }
   }
@@ -249,7 +250,7 @@ class Build {
       add_log(*merged);
       return {merged};
     } catch (const BuildError& error) {
-      throw image::with_users_places(error, units);
+      throw image::with_source_locations(error, units);
     }
   }
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <utility>
 
-#include "jit/standard_headers.hpp"
-#include "jit/toolkit.hpp"
+#include "jit/preprocess/standard_headers.hpp"
+#include "jit/toolkit/toolkit.hpp"
 #include "support/demangle.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -168,20 +168,26 @@ BuildError compile_error(const std::string& name, const std::string& log, std::s
       {.file = name, .log = log});
 }
 
+constexpr std::string_view unreadable_lto_ir = ": parse ";
+
+bool blames_newer_cuda(std::string_view log) {
+  return contains(log, "Unsupported .version") || contains(log, "newer than toolkit") ||
+         contains(log, unreadable_lto_ir);
+}
+
 BuildError link_error(const std::string& name, const std::string& log, std::string_view ptx,
                       std::string_view tool, int status) {
   ErrorDetails details{.status = status, .file = name, .log = log};
   std::string message = assembler_messages(name, log, ptx, details);
   if (message.empty())
     message = formatted("{}: error: {} refuses it, and gives no reason", name, tool);
-  if (contains(log, "Unsupported .version") || contains(log, "newer than toolkit")) {
+  if (contains(log, unreadable_lto_ir)) {
+    message += "\nThat LTO IR is truncated or damaged, or is of a newer CUDA";
+  } else if (blames_newer_cuda(log)) {
     message += formatted(
         "\n{} was made by a newer CUDA than {} supports: update that, or build it "
         "again with an older toolkit",
         name, tool);
-  }
-  if (contains(log, ": parse ")) {
-    message += "\nThat LTO IR is truncated or damaged, or is of a newer CUDA";
   }
   return BuildError(message, std::move(details));
 }

@@ -37,6 +37,9 @@ BuildError compile_error(const std::vector<Diagnostic>& errors, const std::strin
 /// The errors in a log that are about the source, and not about the names asked of it.
 std::vector<Diagnostic> source_errors(std::string_view log);
 
+/// Whether a linker's log shows that its input may be from a newer CUDA than itself.
+bool blames_newer_cuda(std::string_view log);
+
 /// The error for an assembler's or a linker's failure. `ptx` is the input at fault, if it is PTX.
 BuildError link_error(const std::string& name, const std::string& log, std::string_view ptx,
                       std::string_view tool, int status = 0);

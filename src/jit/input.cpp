@@ -45,19 +45,7 @@ Input Input::image(const Image& image) {
 
 Input Input::with(InputOptions options) const {
   jit::InputState state = state_of(*this);
-  InputOptions& all = state.options;
-  const auto add = [](auto& list, auto where, auto& more) {
-    list.insert(where, std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
-  };
-  add(all.instantiate, all.instantiate.end(), options.instantiate);
-  add(all.defines, all.defines.end(), options.defines);
-  add(all.flags, all.flags.end(), options.flags);
-  add(all.include_folders, all.include_folders.begin(), options.include_folders);
-  add(all.headers, all.headers.begin(), options.headers);
-  if (options.optimization) all.optimization = options.optimization;
-  if (options.max_registers) all.max_registers = options.max_registers;
-  if (options.debug) all.debug = options.debug;
-  if (options.line_info) all.line_info = options.line_info;
+  state.options.push_back(std::move(options));
   return make_input(std::move(state));
 }
 

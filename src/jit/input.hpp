@@ -14,8 +14,8 @@ struct InputState {
   InputKind kind = InputKind::automatic;
   std::shared_ptr<const std::string> content{};     ///< Null for a file not yet read, and an image.
   std::shared_ptr<const image::Program> program{};  ///< For an image.
-  InputOptions options{};
-  bool is_identified = false;  ///< Its kind is known, and its text is decoded.
+  std::vector<InputOptions> options{};              ///< From each `with`, in order.
+  bool is_identified = false;                       ///< Its kind is known, and its text is decoded.
 };
 
 /// The input with its file read and its kind known. Throws InputError.

@@ -82,11 +82,12 @@ std::vector<std::string> Assembly::flags() const {
 
 Hash Assembly::hash() const { return Hasher().add(flags(), debug).finish(); }
 
-Settings make_settings(const BuildOptions& build, const InputOptions& input, const Target& target) {
+Settings make_settings(const BuildOptions& build, const std::vector<InputOptions>& input,
+                       const Target& target) {
   Settings settings{.assembly = {.verbose = build.verbose}, .lto = build.lto};
   apply_flags_of_variable("NVCC_PREPEND_FLAGS", target, settings);
   apply_options(build, target, settings);
-  apply_options(input, target, settings);
+  for (const InputOptions& each : input) apply_options(each, target, settings);
   apply_flags_of_variable("NVCC_APPEND_FLAGS", target, settings);
   if (target.is_cpu()) settings.assembly.line_info = true;
 

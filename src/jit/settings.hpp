@@ -51,7 +51,8 @@ struct Settings {
 };
 
 /// Throws ArgumentError for an option that is out of range or has no meaning here.
-Settings make_settings(const BuildOptions& build, const InputOptions& input, const Target& target);
+Settings make_settings(const BuildOptions& build, const std::vector<InputOptions>& input,
+                       const Target& target);
 
 /// Translates nvcc's flags into `settings`.
 void apply_flags(const std::vector<std::string>& flags, const Target& target, Settings& settings);

@@ -48,12 +48,12 @@ Image with_progress(const Image& image, std::string_view kernel, const ProgressO
     const auto found =
         std::ranges::find(modules[i].functions, signature.symbol, &ptx::Function::name);
     if (found == modules[i].functions.end() || !found->has_body) continue;
-    const ptx::progress::Habits habits = ptx::progress::find_habits(modules, modules[i], *found);
-    if (!habits.why_not_countable.empty()) refuse("instrumented", habits.why_not_countable);
-    if (options.cancellable && !habits.why_not_cancellable.empty()) {
-      refuse("cancelled safely", habits.why_not_cancellable);
+    const ptx::progress::Analysis analysis = ptx::progress::analyze(modules, modules[i], *found);
+    if (!analysis.why_not_countable.empty()) refuse("instrumented", analysis.why_not_countable);
+    if (options.cancellable && !analysis.why_not_cancellable.empty()) {
+      refuse("cancelled safely", analysis.why_not_cancellable);
     }
-    ptx::progress::instrument(modules[i], *found, habits, options.cancellable);
+    ptx::progress::instrument(modules[i], *found, analysis, options.cancellable);
     units[i] = with_instrumented_ptx(*units[i], ptx::print(modules[i]), signature.symbol);
   }
   const Image parts = detail::Access::make<Image>(

@@ -1,5 +1,5 @@
-cukiln_sources(words.cpp instruction.cpp module.cpp source.cpp locations.cpp
+cukiln_sources(keywords.cpp instruction.cpp module.cpp source.cpp locations.cpp
                print.cpp print_instruction.cpp
                notation.cpp table.cpp match.cpp match_call.cpp verify.cpp)
-cukiln_sources(lexer.cpp constant.cpp declaration.cpp outline.cpp rewrite.cpp names.cpp
+cukiln_sources(lexer.cpp constant.cpp declaration.cpp interface.cpp rewrite.cpp names.cpp
                parse.cpp parse_variable.cpp parse_body.cpp parse_instruction.cpp)

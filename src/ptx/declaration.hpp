@@ -1,6 +1,6 @@
 #pragma once
 
-// The syntax of declarations, which the outline and the full parser share.
+// The syntax of declarations, which the interface and the full parser share.
 
 #include <exception>
 #include <optional>

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <initializer_list>
 
+#include "ptx/keywords.hpp"
 #include "ptx/type.hpp"
-#include "ptx/words.hpp"
 
 namespace cukiln::ptx {
 
@@ -82,10 +82,10 @@ bool is_positional(Modifier modifier);
 
 /// A short list of words, stored in place. Past its end it reads as `none`.
 template <class Word, std::size_t Capacity>
-class Words {
+class KeywordList {
  public:
-  constexpr Words() = default;
-  constexpr Words(std::initializer_list<Word> words) {
+  constexpr KeywordList() = default;
+  constexpr KeywordList(std::initializer_list<Word> words) {
     for (const Word word : words) push_back(word);
   }
 
@@ -95,7 +95,7 @@ class Words {
   constexpr const Word* begin() const { return words_.data(); }
   constexpr const Word* end() const { return begin() + size_; }
   constexpr Word operator[](std::size_t n) const { return n < size_ ? words_[n] : Word::none; }
-  bool operator==(const Words&) const = default;
+  bool operator==(const KeywordList&) const = default;
 
  private:
   std::array<Word, Capacity> words_{};
@@ -114,8 +114,8 @@ struct Guard {
 /// One statement of a body. `cvt.rzi.s32.f32` is `{Opcode::cvt, {Modifier::rzi}, {s32, f32}}`.
 struct Instruction {
   Opcode opcode = Opcode::unknown;
-  Words<Modifier, 11> modifiers;        ///< In written order.
-  Words<Type, 4> types;                 ///< In written order.
+  KeywordList<Modifier, 11> modifiers;  ///< In written order.
+  KeywordList<Type, 4> types;           ///< In written order.
   std::uint8_t trailing_modifiers = 0;  ///< How many of the modifiers are written after the types.
   Guard guard;
   Index first_operand = 0;  ///< See `Function::operands_of`.

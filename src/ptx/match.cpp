@@ -12,11 +12,10 @@ using Problem = std::optional<std::string>;
 /// The rule for `ld`, `st` and `cvt`, which take part of a register or extend into it.
 bool is_compatible_if_wider(Type given, Type wanted) {
   if (bit_size(given) <= bit_size(wanted)) return false;
-  return kind(given) == TypeKind::bits || kind(wanted) == TypeKind::bits ||
-         (is_integer(given) && is_integer(wanted));
+  return is_untyped(given) || is_untyped(wanted) || (is_integer(given) && is_integer(wanted));
 }
 
-bool holds_integers(Type type) { return is_integer(type) || kind(type) == TypeKind::bits; }
+bool holds_integers(Type type) { return is_integer(type) || is_untyped(type); }
 
 /// Old PTX had narrower thread, block and grid numbers, and may still read them so.
 bool may_be_read_narrower(Special special) {
@@ -147,8 +146,8 @@ class OperandMatcher {
       if (first_register == nullptr) first_register = &element;
       const Type first = register_type(*first_register);
       if (bit_size(register_type(element)) != bit_size(first)) return "of registers of one size";
-      is_mixed |= !is_compatible(register_type(element), first) ||
-                  kind(register_type(element)) == TypeKind::bits;
+      is_mixed |=
+          !is_compatible(register_type(element), first) || is_untyped(register_type(element));
     }
     if (is_destination() && first_register == nullptr) return "a vector with a register in it";
 
@@ -231,7 +230,7 @@ class OperandMatcher {
 bool is_compatible(Type given, Type wanted) {
   if (given == wanted) return true;
   if (bit_size(given) != bit_size(wanted)) return false;
-  return kind(given) == TypeKind::bits || kind(wanted) == TypeKind::bits ||
+  return is_untyped(given) || is_untyped(wanted) ||
          (is_integer(given) && is_integer(wanted) && traits(wanted).packed == 1);
 }
 

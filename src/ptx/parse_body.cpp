@@ -28,7 +28,7 @@ class LocationTracker {
       lexer.expect("inlined_at");
       // The caller is the latest `.loc` with that place. It may itself have been inlined.
       const Location caller = read_place(lexer);
-      const auto found = latest_.find(place_of(caller));
+      const auto found = latest_.find(source_line_of(caller));
       location.inlined_at = found != latest_.end() ? found->second : remember(caller);
     }
     current_ = remember(location);
@@ -57,27 +57,27 @@ class LocationTracker {
   }
 
  private:
-  using Place = std::array<std::uint32_t, 3>;
+  using LocationKey = std::array<std::uint32_t, 3>;
 
   struct Seen {
     Location location;       // Its `inlined_at` counts in `seen_`.
     Index index = no_index;  // In the function, once it is used.
   };
 
-  static Place place_of(const Location& location) {
+  static LocationKey source_line_of(const Location& location) {
     return {location.file, location.line, location.column};
   }
 
   Index remember(const Location& location) {
     const auto [entry, is_new] = known_.try_emplace(location, static_cast<Index>(seen_.size()));
     if (is_new) seen_.push_back({location});
-    return latest_[place_of(location)] = entry->second;
+    return latest_[source_line_of(location)] = entry->second;
   }
 
   Function& function_;
   std::vector<Seen> seen_;
   std::map<Location, Index> known_;
-  std::map<Place, Index> latest_;
+  std::map<LocationKey, Index> latest_;
   Index current_ = no_index;
 };
 

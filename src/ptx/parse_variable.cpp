@@ -22,7 +22,7 @@ class InitializerParser {
     if (variable_.space != Space::global && variable_.space != Space::constant) {
       fail(first, "takes no value: only .global and .const variables do");
     }
-    if (kind(variable_.type) == TypeKind::opaque) {
+    if (is_opaque(variable_.type)) {
       lexer_.skip_balanced();
       variable_.opaque_fields = lexer_.text_since(first);
       return;

@@ -141,7 +141,7 @@ class InstructionVerifier {
     const bool is_reachable =
         space == variable->space || (space == Space::generic && variable->space != Space::param &&
                                      variable->space != Space::constant);
-    if (!is_reachable || kind(variable->type) == TypeKind::opaque) {
+    if (!is_reachable || is_opaque(variable->type)) {
       fail(formatted("cannot reach {}, which is in .{}", in_quotes(variable->name),
                      name(variable->space)));
     }
@@ -251,7 +251,7 @@ std::string_view declaration_problem(const Variable& variable, Site site) {
   if (variable.type == Type::pred && (space != Space::reg || variable.vector_size > 1)) {
     return "is a .pred, which only a scalar .reg can be";
   }
-  if (space == Space::reg && kind(variable.type) == TypeKind::opaque) return "cannot be a .reg";
+  if (space == Space::reg && is_opaque(variable.type)) return "cannot be a .reg";
   if (variable.vector_size > 4 || (variable.element_size() > 16 && space != Space::global)) {
     return "is a vector of more than 4 elements or 128 bits";
   }

@@ -1,5 +1,8 @@
-cukiln_sources(connection.cpp context.cpp device_info.cpp device_choice.cpp device.cpp queue.cpp
-               streams.cpp stream.cpp deferred_releases.cpp pool.cpp reclaim.cpp allocation.cpp
-               staging.cpp copier.cpp memory.cpp recording.cpp graph.cpp dlpack.cpp)
-cukiln_sources(modules.cpp module.cpp function.cpp launch_shape.cpp binding.cpp arguments.cpp
-               kernel.cpp texture.cpp progress.cpp progress_code.cpp)
+cukiln_sources(device/connection.cpp device/context.cpp device/deferred_releases.cpp
+               device/device.cpp device/info.cpp device/selection.cpp stream/queue.cpp
+               stream/registry.cpp stream/stream.cpp graph/capture.cpp graph/graph.cpp
+               progress/progress.cpp progress/traced.cpp memory/allocation.cpp memory/buffer.cpp
+               memory/copier.cpp memory/dlpack.cpp memory/pool.cpp memory/reclaim.cpp
+               memory/staging.cpp memory/texture.cpp)
+cukiln_sources(launch/arguments.cpp launch/binding.cpp launch/function.cpp launch/kernel.cpp
+               launch/lambda.cpp launch/loaded_module.cpp launch/module.cpp launch/shape.cpp)

@@ -2,7 +2,11 @@
 
 #include <cukiln/error.hpp>
 
+#include <iconv.h>
+#include <rapidjson/encodedstream.h>
+
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <numeric>
 
@@ -13,51 +17,37 @@ namespace {
 
 using namespace std::string_view_literals;
 
-struct Encoding {
-  std::size_t unit_size = 1;
-  bool is_big_endian = false;
-};
+/// UTF-16 and UTF-32 as UTF-8, with U+FFFD for a unit that is no character. Other bytes stay.
+std::string to_utf8(std::string bytes, const std::string& file) {
+  std::array start{' ', ' ', ' ', ' '};
+  bytes.copy(start.data(), start.size());
+  rapidjson::MemoryStream memory(start.data(), start.size());
+  const auto type =
+      rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream>(memory).GetType();
+  if (type == rapidjson::kUTF8) return bytes;
 
-Encoding detect_encoding(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE\0\0"sv)) return {4, false};
-  if (bytes.starts_with("\0\0\xFE\xFF"sv)) return {4, true};
-  if (bytes.starts_with("\xFF\xFE")) return {2, false};
-  if (bytes.starts_with("\xFE\xFF")) return {2, true};
-  // Without a mark: code begins with ASCII, so the zeros show width and order.
-  std::string shape;
-  for (const char c : bytes.substr(0, 4)) shape += c == '\0' ? '0' : 'x';
-  if (shape == "x0x0" || shape == "0x0x") return {2, shape[0] == '0'};
-  if (shape == "x000" || shape == "000x") return {4, shape[0] == '0'};
-  return {};
-}
-
-void append_utf8(std::string& text, char32_t code) {
-  const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  const unsigned lead = trailing == 0 ? 0 : 0xFF80U >> trailing;
-  text += static_cast<char>(lead | code >> (6 * trailing));
-  for (int i = trailing - 1; i >= 0; --i)
-    text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
-}
-
-std::string wide_to_utf8(std::string_view bytes, Encoding encoding) {
-  const std::size_t width = encoding.unit_size;
-  const auto unit_at = [&](std::size_t offset) {
-    char32_t unit = 0;
-    for (std::size_t i = 0; i < width && offset + width <= bytes.size(); ++i) {
-      const std::size_t index = offset + (encoding.is_big_endian ? i : width - 1 - i);
-      unit = unit << 8 | static_cast<unsigned char>(bytes[index]);
-    }
-    return unit;
-  };
-  std::string text;
-  for (std::size_t offset = 0; offset < bytes.size(); offset += width) {
-    char32_t code = unit_at(offset);
-    if (code >> 10 == 0x36 && unit_at(offset + width) >> 10 == 0x37) {
-      offset += width;
-      code = 0x10000 + ((code & 0x3FF) << 10 | (unit_at(offset) & 0x3FF));
-    }
-    append_utf8(text, code > 0x10FFFF || code >> 11 == 0x1B ? U'\uFFFD' : code);
+  const char* const encoding = std::array{"", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"}[type];
+  const std::size_t unit = type < rapidjson::kUTF32LE ? 2 : 4;
+  if (bytes.find_first_not_of('\0', bytes.size() / unit * unit) != std::string::npos) {
+    throw InputError(
+        formatted("{} is truncated: it ends within a UTF-{} character", file, unit * 8),
+        {.file = file});
   }
+  const iconv_t converter = iconv_open("UTF-8", encoding);
+  if (converter == reinterpret_cast<iconv_t>(-1)) {
+    throw InputError(
+        formatted("{} is in {}, for which iconv has no converter here", file, encoding),
+        {.file = file});
+  }
+  std::string text(bytes.size() / unit * 4, '\0');
+  char *in = bytes.data(), *out = text.data();
+  std::size_t left = bytes.size() / unit * unit, room = text.size();
+  for (; iconv(converter, &in, &left, &out, &room) != 0 && left > 0;
+       in += unit, left -= unit, room -= 3) {
+    out += "\xEF\xBF\xBD"sv.copy(out, 3);
+  }
+  iconv_close(converter);
+  text.resize(out - text.data());
   return text;
 }
 
@@ -87,14 +77,7 @@ std::string decode_text(std::string bytes, const std::string& file) {
         formatted("{} is larger than the limit of {} MiB for text", file, max_text_size >> 20),
         {.file = file});
   }
-  const Encoding encoding = detect_encoding(bytes);
-  const std::size_t left_over = bytes.size() % encoding.unit_size;
-  if (bytes.find_first_not_of('\0', bytes.size() - left_over) != std::string::npos) {
-    throw InputError(formatted("{} is truncated: it ends within a UTF-{} character", file,
-                               encoding.unit_size * 8),
-                     {.file = file});
-  }
-  std::string text = encoding.unit_size == 1 ? std::move(bytes) : wide_to_utf8(bytes, encoding);
+  std::string text = to_utf8(std::move(bytes), file);
 
   // Files joined by `cat` keep a mark at the start of a later line.
   constexpr std::string_view mark = "\xEF\xBB\xBF";

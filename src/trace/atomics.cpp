@@ -6,7 +6,7 @@ namespace cukiln {
 namespace {
 
 using detail::Atomic;
-using detail::Number;
+using detail::ScalarType;
 
 std::string_view scope_name(MemoryScope scope) {
   return scope == MemoryScope::block ? "cta" : scope == MemoryScope::device ? "gpu" : "sys";
@@ -25,11 +25,11 @@ std::string_view order_name(const trace::Recorder& recorder, Atomic operation, M
   return names.at(static_cast<std::size_t>(order));
 }
 
-std::string_view atomic_type_name(Atomic operation, Number type) {
+std::string_view atomic_type_name(Atomic operation, ScalarType type) {
   switch (operation) {
     case Atomic::load:
     case Atomic::store: return trace::stored_name_of(type);
-    case Atomic::add: return trace::name_of(type == Number::s64 ? Number::u64 : type);
+    case Atomic::add: return trace::name_of(type == ScalarType::s64 ? ScalarType::u64 : type);
     case Atomic::min:
     case Atomic::max: return trace::name_of(type);
     default: return trace::bits_name_of(type);
@@ -47,19 +47,19 @@ void fence(MemoryScope scope, MemoryOrder order, detail::Site site) {
       {"fence", order == MemoryOrder::seq_cst ? "sc" : "acq_rel", scope_name(scope)});
 }
 
-detail::Id detail::atomic(Atomic operation, Number type, Id pointer, Id first, Id second,
+detail::Id detail::atomic(Atomic operation, ScalarType type, Id pointer, Id first, Id second,
                           Ordering ordering, Site site) {
   static constexpr std::array names{"", "", "exch", "cas", "add", "min", "max", "and", "or", "xor"};
   trace::Recorder& recorder = trace::Recorder::current();
   recorder.locate(site);
-  const trace::Space space = recorder[recorder.place(pointer)].space;
+  const trace::Space space = recorder[recorder.index_of(pointer)].space;
   if (space == trace::Space::local) {
     recorder.fail("an atomic needs global or shared memory: no other thread sees a local array");
   }
   const std::string_view order = order_name(recorder, operation, ordering.order);
   if (ordering.order == MemoryOrder::seq_cst) fence(ordering.scope, ordering.order, site);
 
-  const Number held = type == Number::boolean ? Number::u8 : type;
+  const ScalarType held = type == ScalarType::pred ? ScalarType::u8 : type;
   const Id result = convert(held);
   if (operation != Atomic::store) add_operand(term(result));
   add_operand(term(pointer));

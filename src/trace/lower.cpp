@@ -5,6 +5,7 @@
 
 #include <bit>
 
+#include "ptx/builder/operand.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "trace/lowering.hpp"
@@ -13,11 +14,12 @@
 namespace cukiln::trace {
 namespace {
 
-builder::Scalar scalar_for(Number type) {
-  using enum builder::Scalar;
-  static constexpr std::array scalars{b8,  pred, s8,  u8,  s16, u16, s32, u32,
-                                      s64, u64,  b16, b16, f32, f64, u64};
-  return scalars[static_cast<std::size_t>(type)];
+builder::Scalar scalar_for(ScalarType type) {
+  const ScalarType declared = type == ScalarType::none      ? ScalarType::b8
+                              : is_half(type)               ? ScalarType::b16
+                              : type == ScalarType::pointer ? ScalarType::u64
+                                                            : type;
+  return ptx::builder_type(declared);
 }
 
 builder::Function declare_kernel(const builder::Module& module, const Tape& tape,
@@ -26,13 +28,14 @@ builder::Function declare_kernel(const builder::Module& module, const Tape& tape
   std::size_t bytes = 0;
   for (const Node& node : tape.nodes) {
     if (node.op != Op::parameter) continue;
-    const bool is_struct = node.type == Number::none;
-    const std::size_t size = is_struct ? node.value : size_of(node.type);
+    const bool is_struct = node.type == ScalarType::none;
+    const std::size_t size = is_struct ? node.value : byte_size(node.type);
     const std::size_t alignment = is_struct ? std::size_t{1} << node.detail : size;
     bytes = (bytes + alignment - 1) / alignment * alignment + size;
-    parameters.push_back({.type = scalar_for(node.type == Number::boolean ? Number::u8 : node.type),
-                          .count = is_struct ? size : 1,
-                          .alignment = is_struct ? alignment : 0});
+    parameters.push_back(
+        {.type = scalar_for(node.type == ScalarType::pred ? ScalarType::u8 : node.type),
+         .count = is_struct ? size : 1,
+         .alignment = is_struct ? alignment : 0});
   }
   if (bytes > most_argument_bytes) {
     throw BuildError(formatted(
@@ -92,14 +95,15 @@ std::string Output::new_name(std::string_view stem) {
   return formatted("_{}{}", stem, variables++);
 }
 
-Number register_type(Number type, Space space) {
-  if (type == Number::pointer) return space == Space::shared ? Number::u32 : Number::u64;
-  return type == Number::s8 ? Number::s16 : type == Number::u8 ? Number::u16 : type;
+ScalarType register_type(ScalarType type, Space space) {
+  if (type == ScalarType::pointer)
+    return space == Space::shared ? ScalarType::u32 : ScalarType::u64;
+  return type == ScalarType::s8 ? ScalarType::s16 : type == ScalarType::u8 ? ScalarType::u16 : type;
 }
 
-Operand literal(Number type, std::uint64_t bits) {
-  if (type == Number::f32) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-  if (type == Number::f64) return std::bit_cast<double>(bits);
+Operand literal(ScalarType type, std::uint64_t bits) {
+  if (type == ScalarType::f32) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+  if (type == ScalarType::f64) return std::bit_cast<double>(bits);
   return extended(bits, type);
 }
 
@@ -107,15 +111,15 @@ Lowering::Lowering(Output& output, const Tape& tape, bool fuses)
     : output_(output), tape_(tape), fuses_(fuses), states_(tape.nodes.size()) {
   for (const Node& each : tape.nodes) {
     if (each.op == Op::locate || each.op == Op::use) continue;
-    for (const Place read : {each.a, each.b, each.c}) ++states_[read].reads;
+    for (const NodeIndex read : {each.a, each.b, each.c}) ++states_[read].reads;
     states_[each.a].is_variable |= sets_operand(each);
   }
-  for (Place at = 0; at < tape.nodes.size(); ++at) find_origin(at);
+  for (NodeIndex at = 0; at < tape.nodes.size(); ++at) find_origin(at);
 }
 
 void Lowering::lower_kernel() {
   std::size_t ordinal = 0;
-  for (Place at = 0; at < tape_.nodes.size(); ++at) {
+  for (NodeIndex at = 0; at < tape_.nodes.size(); ++at) {
     if (node(at).op == Op::parameter) lower_parameter(at, ordinal++);
   }
   lower_block(0);
@@ -130,27 +134,27 @@ void Lowering::call_library(const Typed& result, std::span<const Typed> argument
   for (const Typed& argument : arguments) {
     ids.push_back(recorder.id(recorder.add({.op = Op::nothing, .type = argument.type})));
   }
-  const Place returned = recorder.place(function(ids));
+  const NodeIndex returned = recorder.index_of(function(ids));
   for (Node& each : recorder.tape.nodes) {
     if (each.op == Op::locate) each = {};  // The caller's line stands.
   }
 
   Lowering inner(output_, recorder.tape, false);
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    inner.move(inner.typed(recorder.place(ids[i])), arguments[i].reg);
+    inner.move(inner.typed(recorder.index_of(ids[i])), arguments[i].reg);
   }
   inner.lower_block(0);
   move(result, inner.reg(returned));
 }
 
-Operand Lowering::reg(Place at) {
+Operand Lowering::reg(NodeIndex at) {
   State& state = states_[at];
   if (!std::exchange(state.has_register, true))
     state.reg = temporary(node(at).type, node(at).space);
   return state.reg;
 }
 
-Operand Lowering::temporary(Number type, Space space) const {
+Operand Lowering::temporary(ScalarType type, Space space) const {
   // An unsigned number is also how a lambda holds packed halves, which only a bit type can.
   const builder::Scalar scalar = scalar_for(register_type(type, space));
   return output_.kernel.new_register(scalar == builder::u16   ? builder::b16
@@ -173,15 +177,15 @@ void Lowering::emit(std::initializer_list<std::string_view> words,
 }
 
 void Lowering::move(const Typed& to, const Operand& from) const {
-  const Number type = register_type(to.type, to.space);
+  const ScalarType type = register_type(to.type, to.space);
   emit({"mov", is_half(type) ? "b16" : name_of(type)}, {to.reg, from});
 }
 
-Place Lowering::lower_node(Place at) {
+NodeIndex Lowering::lower_node(NodeIndex at) {
   const Node& it = node(at);
   states_[at].defined_at = ++clock_;
   switch (it.op) {
-    case Op::locate: output_.site = site_in(it); break;
+    case Op::locate: output_.site = tape_.site_in(it); break;
     case Op::constant: move(typed(at), literal(it.type, it.value)); break;
     case Op::convert: lower_convert(at); break;
     case Op::reinterpret: emit({"mov", bits_name_of(it.type)}, {reg(at), reg(it.a)}); break;

@@ -6,19 +6,19 @@
 namespace cukiln::trace {
 namespace {
 
-Operand one_as(Number type) {
+Operand one_as(ScalarType type) {
   switch (type) {
-    case Number::f16: return Half(1).bits;
-    case Number::bf16: return BFloat16(1).bits;
-    case Number::f32: return 1.0F;
-    case Number::f64: return 1.0;
+    case ScalarType::f16: return Half(1).bits;
+    case ScalarType::bf16: return BFloat16(1).bits;
+    case ScalarType::f32: return 1.0F;
+    case ScalarType::f64: return 1.0;
     default: return 1;
   }
 }
 
-std::string_view conversion_rounding(Number to, Number from) {
+std::string_view conversion_rounding(ScalarType to, ScalarType from) {
   if (is_integer(to)) return is_integer(from) ? "" : "rzi";
-  return is_integer(from) || size_of(to) < size_of(from) ? "rn" : "";
+  return is_integer(from) || byte_size(to) < byte_size(from) ? "rn" : "";
 }
 
 /// An operation's opcode for integers and for floating point. With `.rn`, ptxas fuses nothing, so
@@ -60,28 +60,28 @@ const Opcodes& opcodes_for(Operation operation) {
 }  // namespace
 
 void Lowering::convert(const Typed& to, const Typed& from) {
-  const auto is_pointer = [](const Typed& value) { return value.type == Number::pointer; };
-  const Number target = is_pointer(to) ? register_type(to.type, to.space) : to.type;
-  const Number source = is_pointer(from) ? register_type(from.type, from.space) : from.type;
+  const auto is_pointer = [](const Typed& value) { return value.type == ScalarType::pointer; };
+  const ScalarType target = is_pointer(to) ? register_type(to.type, to.space) : to.type;
+  const ScalarType source = is_pointer(from) ? register_type(from.type, from.space) : from.type;
   if (target == source) return move(to, from.reg);
 
-  if (source == Number::boolean) {
+  if (source == ScalarType::pred) {
     emit({"selp", stored_name_of(register_type(target))},
          {to.reg, one_as(target), literal(target, 0), from.reg});
-  } else if (is_half(source) &&
-             (source == Number::bf16 ? target != Number::f32
-                                     : target == Number::bf16 || target == Number::boolean)) {
-    const Typed single{temporary(Number::f32), Number::f32};
+  } else if (is_half(source) && (source == ScalarType::bf16
+                                     ? target != ScalarType::f32
+                                     : target == ScalarType::bf16 || target == ScalarType::pred)) {
+    const Typed single{temporary(ScalarType::f32), ScalarType::f32};
     convert(single, from);
     convert(to, single);
-  } else if (target == Number::boolean) {
-    emit({is_floating(source) ? "setp.neu" : "setp.ne", name_of(register_type(source))},
+  } else if (target == ScalarType::pred) {
+    emit({is_float(source) ? "setp.neu" : "setp.ne", name_of(register_type(source))},
          {to.reg, from.reg, literal(source, 0)});
-  } else if (source == Number::bf16) {
-    const Operand wide = temporary(Number::u32);
+  } else if (source == ScalarType::bf16) {
+    const Operand wide = temporary(ScalarType::u32);
     emit({"cvt.u32.u16"}, {wide, from.reg});
     emit({"shl.b32"}, {to.reg, wide, 16});
-  } else if (target == Number::bf16 && (source != Number::f32 || output_.capability < 80)) {
+  } else if (target == ScalarType::bf16 && (source != ScalarType::f32 || output_.capability < 80)) {
     call_library(to, {&from, 1}, [&](std::span<const Id> arguments) {
       return maths::round_to_bfloat16(source, arguments[0]);
     });
@@ -93,33 +93,33 @@ void Lowering::convert(const Typed& to, const Typed& from) {
 
 // C++ makes ints of the bools in `a & b`, which mostly turn back into a bool. So such an int is
 // also computed as a predicate, and the passes remove the form that goes unused.
-void Lowering::lower_convert(Place at) {
+void Lowering::lower_convert(NodeIndex at) {
   const Node& it = node(at);
-  std::optional<Operand> truth = truth_in(it.a);
-  if (truth && it.type == Number::boolean) return move(typed(at), *truth);
+  std::optional<Operand> predicate = predicate_in(it.a);
+  if (predicate && it.type == ScalarType::pred) return move(typed(at), *predicate);
   convert(typed(at), typed(it.a));
   if (!is_integer(it.type)) return;
-  if (node(it.a).type == Number::boolean) {
-    truth = is_fixed(it.a) ? reg(it.a) : temporary(Number::boolean);
-    if (!is_fixed(it.a)) move({*truth, Number::boolean}, reg(it.a));
+  if (node(it.a).type == ScalarType::pred) {
+    predicate = is_fixed(it.a) ? reg(it.a) : temporary(ScalarType::pred);
+    if (!is_fixed(it.a)) move({*predicate, ScalarType::pred}, reg(it.a));
   }
-  states_[at].truth = truth;
+  states_[at].predicate = predicate;
 }
 
-void Lowering::compute_truth(Place at) {
+void Lowering::compute_predicate(NodeIndex at) {
   const auto operation = static_cast<Operation>(node(at).detail);
   if (operation < Operation::bit_and || operation > Operation::bit_xor) return;
-  const auto a = truth_in(node(at).a), b = truth_in(node(at).b);
+  const auto a = predicate_in(node(at).a), b = predicate_in(node(at).b);
   if (!a || !b) return;
-  const Operand truth = temporary(Number::boolean);
-  emit({opcodes_for(operation).integer, "pred"}, {truth, *a, *b});
-  states_[at].truth = truth;
+  const Operand predicate = temporary(ScalarType::pred);
+  emit({opcodes_for(operation).integer, "pred"}, {predicate, *a, *b});
+  states_[at].predicate = predicate;
 }
 
-void Lowering::lower_compute(Place at) {
+void Lowering::lower_compute(NodeIndex at) {
   const Node& it = node(at);
   const auto operation = static_cast<Operation>(it.detail);
-  const Number type = node(it.a).type;
+  const ScalarType type = node(it.a).type;
   if (operation >= Operation::popcount) {
     std::vector<Typed> arguments{typed(it.a)};
     if (it.b != 0) arguments.push_back(typed(it.b));
@@ -127,7 +127,7 @@ void Lowering::lower_compute(Place at) {
       return maths::trace_function(operation, type, ids);
     });
   }
-  compute_truth(at);
+  compute_predicate(at);
   if (lower_fused(at) || lower_narrowed(at) || lower_division(at)) return;
   if (is_integer(type) && !is_signed(type)) {
     if (operation == Operation::abs) return move(typed(at), reg(it.a));
@@ -136,20 +136,20 @@ void Lowering::lower_compute(Place at) {
   }
 
   const Opcodes& opcodes = opcodes_for(operation);
-  const std::string_view opcode = is_floating(type) ? opcodes.floating : opcodes.integer;
+  const std::string_view opcode = is_float(type) ? opcodes.floating : opcodes.integer;
   const std::string_view suffix =
-      opcodes.is_on_bits && type != Number::boolean ? bits_name_of(type) : name_of(type);
+      opcodes.is_on_bits && type != ScalarType::pred ? bits_name_of(type) : name_of(type);
   if (it.b == 0) return emit({opcode, suffix}, {reg(at), reg(it.a)});
   if (it.c != 0) return emit({opcode, suffix}, {reg(at), reg(it.a), reg(it.b), reg(it.c)});
   Operand second = reg(it.b);
   if (operation == Operation::shift_left || operation == Operation::shift_right) {
-    second = temporary(Number::u32);
-    convert({second, Number::u32}, typed(it.b));
+    second = temporary(ScalarType::u32);
+    convert({second, ScalarType::u32}, typed(it.b));
   }
   emit({opcode, suffix}, {reg(at), reg(it.a), second});
 }
 
-void Lowering::find_origin(Place at) {
+void Lowering::find_origin(NodeIndex at) {
   const Node& it = node(at);
   State& state = states_[at];
   const bool is_copy =
@@ -161,21 +161,21 @@ void Lowering::find_origin(Place at) {
                     : it.op == Op::convert ? states_[it.a].constant
                                            : std::nullopt;
   if (!bits) return;
-  const std::size_t unused = 64 - 8 * size_of(it.type);
+  const std::size_t unused = 64 - 8 * byte_size(it.type);
   state.constant = extended(static_cast<std::uint64_t>(*bits) << unused >> unused, it.type);
 }
 
-Place Lowering::narrow_source(Place at) const {
+NodeIndex Lowering::narrow_source(NodeIndex at) const {
   at = states_[at].original;
-  const Place source = node(at).a;
-  const bool is_widened = node(at).op == Op::convert && node(at).type == Number::s64 &&
-                          node(source).type == Number::s32;
+  const NodeIndex source = node(at).a;
+  const bool is_widened = node(at).op == Op::convert && node(at).type == ScalarType::s64 &&
+                          node(source).type == ScalarType::s32;
   return is_widened && is_fixed(at) && is_fixed(source) ? states_[source].original : 0;
 }
 
-bool Lowering::lower_narrowed(Place at) {
+bool Lowering::lower_narrowed(NodeIndex at) {
   const auto operation = static_cast<Operation>(node(at).detail);
-  const Place a = narrow_source(node(at).a), b = narrow_source(node(at).b);
+  const NodeIndex a = narrow_source(node(at).a), b = narrow_source(node(at).b);
   const bool is_product = operation == Operation::multiply;
   if (a == 0 || b == 0 || !(is_product || operation >= Operation::equal)) return false;
   emit({is_product ? "mul.wide" : opcodes_for(operation).integer, "s32"},
@@ -183,11 +183,11 @@ bool Lowering::lower_narrowed(Place at) {
   return true;
 }
 
-bool Lowering::lower_division(Place at) {
+bool Lowering::lower_division(NodeIndex at) {
   const Node& it = node(at);
   const auto operation = static_cast<Operation>(it.detail);
   if (operation != Operation::divide && operation != Operation::remainder) return false;
-  const Place a = narrow_source(it.a), b = narrow_source(it.b);
+  const NodeIndex a = narrow_source(it.a), b = narrow_source(it.b);
   if (const auto divisor = states_[it.b].constant; divisor && (*divisor < -1 || *divisor > 1)) {
     const Typed dividend = typed(a != 0 && b != 0 ? a : it.a);
     call_library(typed(at), {&dividend, 1}, [&](std::span<const Id> ids) {
@@ -203,16 +203,16 @@ bool Lowering::lower_division(Place at) {
   return true;
 }
 
-bool Lowering::lower_fused(Place at) {
+bool Lowering::lower_fused(NodeIndex at) {
   const Node& sum = node(at);
-  const auto is = [&](Place which, Operation operation) {
+  const auto is = [&](NodeIndex which, Operation operation) {
     return node(which).op == Op::compute && node(which).detail == static_cast<int>(operation);
   };
   const bool subtracts = is(at, Operation::subtract);
-  if (!fuses_ || !is_floating(sum.type) || !(subtracts || is(at, Operation::add))) return false;
+  if (!fuses_ || !is_float(sum.type) || !(subtracts || is(at, Operation::add))) return false;
 
   // The product and its factors must still hold what they did, in every iteration.
-  const auto is_fresh_product = [&](Place term) {
+  const auto is_fresh_product = [&](NodeIndex term) {
     const unsigned made = states_[term].defined_at;
     return is(term, Operation::multiply) && made > loop_began_at_ &&
            states_[term].written_at < made && states_[node(term).a].written_at < made &&
@@ -235,7 +235,7 @@ bool Lowering::lower_fused(Place at) {
 
 void Lowering::lower_keep_if(const Node& keep) {
   const Typed variable = typed(keep.a);
-  if (variable.type == Number::boolean) {
+  if (variable.type == ScalarType::pred) {
     emit({"mov.pred"}, {variable.reg, reg(keep.c)}, !reg(keep.b));
   } else {
     emit({"selp", stored_name_of(register_type(variable.type, variable.space))},
@@ -244,15 +244,15 @@ void Lowering::lower_keep_if(const Node& keep) {
   note_write(keep.a);
 }
 
-void Lowering::lower_global_index(Place at) {
+void Lowering::lower_global_index(NodeIndex at) {
   const auto read = [&](const std::string& name) {
-    const Operand value = temporary(Number::u32);
+    const Operand value = temporary(ScalarType::u32);
     emit({"mov.u32"}, {value, builder::special(name + "xyz"[node(at).detail])});
     return value;
   };
   const Operand thread = read("%tid."), block = read("%ctaid."), size = read("%ntid.");
-  if (node(at).type == Number::s32) return emit({"mad.lo.s32"}, {reg(at), block, size, thread});
-  const Operand wide = temporary(Number::u64);
+  if (node(at).type == ScalarType::s32) return emit({"mad.lo.s32"}, {reg(at), block, size, thread});
+  const Operand wide = temporary(ScalarType::u64);
   emit({"cvt.u64.u32"}, {wide, thread});
   emit({"mad.wide.u32"}, {reg(at), block, size, wide});
 }

@@ -13,14 +13,14 @@ namespace cukiln::trace {
 namespace {
 
 /// The conversion letters that suit an argument; a string has no type.
-std::string_view conversions_for(Number type) {
-  if (type == Number::none) return "s";
-  if (type == Number::pointer) return "p";
-  return is_floating(type) ? "fFeEgGaA" : "diuxXoc";
+std::string_view conversions_for(ScalarType type) {
+  if (type == ScalarType::none) return "s";
+  if (type == ScalarType::pointer) return "p";
+  return is_float(type) ? "fFeEgGaA" : "diuxXoc";
 }
 
 /// `format`, with the length modifiers that arguments of these types need.
-std::string fitted_format(std::string_view format, std::span<const Number> types, Site site) {
+std::string fitted_format(std::string_view format, std::span<const ScalarType> types, Site site) {
   std::string fitted;
   std::size_t used = 0;
   const auto take = [&](char conversion) {
@@ -28,8 +28,8 @@ std::string fitted_format(std::string_view format, std::span<const Number> types
       ptx::fail_at(site,
                    formatted("printf's format needs more than {}", counted(used, "argument")));
     }
-    const Number type = types[used++];
-    const bool is_long = is_integer(type) && size_of(type) == 8;
+    const ScalarType type = types[used++];
+    const bool is_long = is_integer(type) && byte_size(type) == 8;
     const bool suits = conversion == '*' ? is_integer(type) && !is_long
                                          : conversions_for(type).find(conversion) != format.npos &&
                                                !(is_long && conversion == 'c');
@@ -60,22 +60,22 @@ std::string fitted_format(std::string_view format, std::span<const Number> types
   return fitted;
 }
 
-/// What C passes to a variadic function in place of `type`.
-Number promoted_for_printf(Number type) {
-  if (is_floating(type)) return Number::f64;
-  if (type == Number::none || type == Number::pointer) return Number::u64;
-  return size_of(type) < 4 ? Number::s32 : type;
+/// What C passes to a variadic function in index of `type`.
+ScalarType promoted_for_printf(ScalarType type) {
+  if (is_float(type)) return ScalarType::f64;
+  if (type == ScalarType::none || type == ScalarType::pointer) return ScalarType::u64;
+  return byte_size(type) < 4 ? ScalarType::s32 : type;
 }
 
 }  // namespace
 
-void Lowering::lower_operand(Place at) {
+void Lowering::lower_operand(NodeIndex at) {
   const Node& it = node(at);
   Operand operand;
   if (it.op == Op::literal) {
     operand = literal(it.type, it.value);
   } else if (it.op == Op::operand) {
-    operand = node(it.a).type == Number::pointer ? builder::address(reg(it.a)) : reg(it.a);
+    operand = node(it.a).type == ScalarType::pointer ? builder::address(reg(it.a)) : reg(it.a);
     note_write(it.a);
   } else if (it.op == Op::group) {
     std::vector<Operand> elements;
@@ -112,9 +112,9 @@ bool Lowering::append_with_predicates(const detail::Mnemonic& mnemonic,
   std::vector<std::pair<Typed, Typed>> stand_ins;
   for (const Pending& each : given) {
     operands.push_back(each.operand);
-    const Place value = node(each.node).a;
-    if (!states_[value].truth) continue;
-    const Typed predicate{operands.back() = temporary(Number::boolean), Number::boolean};
+    const NodeIndex value = node(each.node).a;
+    if (!states_[value].predicate) continue;
+    const Typed predicate{operands.back() = temporary(ScalarType::pred), ScalarType::pred};
     convert(predicate, typed(value));
     stand_ins.emplace_back(typed(value), predicate);
   }
@@ -141,26 +141,26 @@ void Lowering::lower_print(const Node& print) {
   if (arguments.size() > most_arguments) {
     ptx::fail_at(output_.site, formatted("printf takes at most {} arguments", most_arguments));
   }
-  std::vector<Number> types;
+  std::vector<ScalarType> types;
   types.reserve(arguments.size());
   for (const Pending& each : arguments) types.push_back(node(node(each.node).a).type);
   const Operand format = data(fitted_format(tape_.text_of(print), types, output_.site));
 
-  const Operand list = temporary(Number::u64);
+  const Operand list = temporary(ScalarType::u64);
   const Operand block = output_.kernel.variable(
       builder::Space::local,
       {.name = output_.new_name("printed"), .count = 8 * arguments.size() + 8, .alignment = 8});
   std::int64_t offset = 0;
   for (const Pending& each : arguments) {
     const Node& argument = node(each.node);
-    const Number type = promoted_for_printf(node(argument.a).type);
+    const ScalarType type = promoted_for_printf(node(argument.a).type);
     const Typed passed{temporary(type), type};
     if (argument.op == Op::string) {
       move(passed, data(tape_.text_of(argument)));
     } else {
       convert(passed, typed(argument.a));
     }
-    const auto size = static_cast<std::int64_t>(size_of(type));
+    const auto size = static_cast<std::int64_t>(byte_size(type));
     offset = (offset + size - 1) / size * size;
     emit({"st.local", name_of(type)}, {builder::address(block, offset), passed.reg});
     offset += size;
@@ -183,7 +183,7 @@ void Lowering::lower_assertion(const Node& assertion) {
   output_.kernel.call(
       report, {data(tape_.text_of(assertion)), data(site.file), site.line, data(output_.name), 1},
       {}, site);
-  place(holds);
+  index(holds);
 }
 
 }  // namespace cukiln::trace

@@ -14,7 +14,7 @@ void Lowering::lower_jump(const Node& jump, const std::optional<Operand>& guard)
 }
 
 // A chain of CK_ELSE CK_IF may be far too deep for recursion.
-Place Lowering::lower_block(Place at) {
+NodeIndex Lowering::lower_block(NodeIndex at) {
   std::vector<builder::Label> ahead;
   while (at < tape_.nodes.size()) {
     const Op op = node(at).op;
@@ -28,14 +28,14 @@ Place Lowering::lower_block(Place at) {
   return at;
 }
 
-Place Lowering::past_end(Place at) const {
+NodeIndex Lowering::past_end(NodeIndex at) const {
   if (node(at).op == Op::begin_else) ++at;
   return node(at).op == Op::end ? at + 1 : 0;
 }
 
-Place Lowering::begin_branch(Place at, std::vector<builder::Label>& ahead) {
+NodeIndex Lowering::begin_branch(NodeIndex at, std::vector<builder::Label>& ahead) {
   const Operand holds = node(at).detail != 0 ? !reg(node(at).a) : reg(node(at).a);
-  const Place first = node(at + 1).op == Op::locate ? lower_node(at + 1) : at + 1;
+  const NodeIndex first = node(at + 1).op == Op::locate ? lower_node(at + 1) : at + 1;
   if (node(first).op == Op::jump && past_end(first + 1) != 0) {
     lower_jump(node(first), holds);
     return past_end(first + 1);
@@ -44,47 +44,47 @@ Place Lowering::begin_branch(Place at, std::vector<builder::Label>& ahead) {
   return first;
 }
 
-Place Lowering::end_branch(Place at, std::vector<builder::Label>& ahead) {
+NodeIndex Lowering::end_branch(NodeIndex at, std::vector<builder::Label>& ahead) {
   const builder::Label next = ahead.back();
-  const Place after = past_end(at);
+  const NodeIndex after = past_end(at);
   ahead.pop_back();
   if (after == 0) emit({"bra"}, {ahead.emplace_back(output_.kernel.new_label())});
-  place(next);
+  index(next);
   return after != 0 ? after : at + 1;
 }
 
-Place Lowering::lower_iteration(Place at, const builder::Label& done, Site site) {
+NodeIndex Lowering::lower_iteration(NodeIndex at, const builder::Label& done, Site site) {
   output_.site = site;
   loop_began_at_ = ++clock_;
   loops_.push_back({output_.kernel.new_label(), done});
-  const Place end = lower_block(at);
-  place(loops_.back().next);
+  const NodeIndex end = lower_block(at);
+  index(loops_.back().next);
   loops_.pop_back();
   return end;
 }
 
-Place Lowering::lower_while(Place at) {
+NodeIndex Lowering::lower_while(NodeIndex at) {
   const Site site = output_.site;
   const builder::Label body = output_.kernel.new_label(), done = output_.kernel.new_label();
-  const Place test = lower_iteration(at + 1, done, site);
+  const NodeIndex test = lower_iteration(at + 1, done, site);
   emit({"bra"}, {done}, !reg(node(test).a));
-  place(body);
-  const Place end = lower_iteration(test + 1, done, output_.site);
+  index(body);
+  const NodeIndex end = lower_iteration(test + 1, done, output_.site);
   const Site last = output_.site;
   lower_iteration(at + 1, done, site);
   emit({"bra"}, {body}, reg(node(test).a));
-  place(done);
+  index(done);
   output_.site = last;
   return end + 1;
 }
 
-Place Lowering::lower_for(Place at) {
+NodeIndex Lowering::lower_for(NodeIndex at) {
   const Node& loop = node(at);
   const Site site = output_.site;
-  const Number type = node(loop.a).type, distance_type = unsigned_of_size(size_of(type));
+  const ScalarType type = node(loop.a).type, distance_type = unsigned_of_size(byte_size(type));
   const Operand counter = reg(loop.a), limit = reg(loop.b), step = reg(loop.c);
   const builder::Label done = output_.kernel.new_label();
-  const Operand goes_on = temporary(Number::boolean);
+  const Operand goes_on = temporary(ScalarType::pred);
 
   // How far the last unrolled copy is from the first; if that overflows, farther than any limit.
   const Operand needed = temporary(distance_type), excess = temporary(distance_type);
@@ -106,22 +106,22 @@ Place Lowering::lower_for(Place at) {
     const builder::Label body = output_.kernel.new_label(), after = output_.kernel.new_label();
     test(copies);
     emit({"bra"}, {after}, !goes_on);
-    place(body);
+    index(body);
     if (loop.value != 0) output_.kernel.pragma("nounroll");
-    Place end = 0;
+    NodeIndex end = 0;
     for (std::size_t copy = 0; copy < copies; ++copy) {
       end = lower_iteration(at + 1, done, site);
       emit({"add", name_of(type)}, {counter, counter, step});
     }
     test(copies);
     emit({"bra"}, {body}, goes_on);
-    place(after);
+    index(after);
     return end;
   };
 
   if (loop.value > 1) lay_out(loop.value);
-  const Place end = lay_out(1);
-  place(done);
+  const NodeIndex end = lay_out(1);
+  index(done);
   return end + 1;
 }
 

@@ -13,9 +13,9 @@ std::string_view vector_name(std::size_t count) { return count == 2 ? "v2" : "v4
 
 }  // namespace
 
-void Lowering::lower_parameter(Place at, std::size_t ordinal) {
+void Lowering::lower_parameter(NodeIndex at, std::size_t ordinal) {
   const Operand parameter = output_.kernel.parameter(parameter_name(ordinal));
-  if (node(at).type == Number::none) {
+  if (node(at).type == ScalarType::none) {
     states_[at].reg = parameter;
     states_[at].has_register = true;
   } else {
@@ -23,7 +23,7 @@ void Lowering::lower_parameter(Place at, std::size_t ordinal) {
   }
 }
 
-void Lowering::lower_allocate(Place at) {
+void Lowering::lower_allocate(NodeIndex at) {
   const Node& array = node(at);
   std::optional<Operand>& variable = states_[at].variable;
   if (!variable) {
@@ -48,40 +48,40 @@ Operand Lowering::data(std::string_view bytes) {
                                              .alignment = 8,
                                              .initial = std::as_bytes(std::span(entry->first))});
   }
-  const Operand pointer = temporary(Number::u64);
+  const Operand pointer = temporary(ScalarType::u64);
   emit({"cvta.global.u64"}, {pointer, entry->second});
   return pointer;
 }
 
-Operand Lowering::advanced(const Typed& pointer, Place index, std::int64_t stride) {
-  if (const Place narrow = narrow_source(index)) index = narrow;
-  const Number width = register_type(pointer.type, pointer.space), counted = node(index).type;
+Operand Lowering::advanced(const Typed& pointer, NodeIndex index, std::int64_t stride) {
+  if (const NodeIndex narrow = narrow_source(index)) index = narrow;
+  const ScalarType width = register_type(pointer.type, pointer.space), counted = node(index).type;
   const Operand bytes = temporary(width), sum = temporary(width);
-  const bool fits_product = counted == Number::s32 ? std::in_range<std::int32_t>(stride)
-                                                   : std::in_range<std::uint32_t>(stride);
-  if (width == Number::u64 && size_of(counted) == 4 && fits_product) {
+  const bool fits_product = counted == ScalarType::s32 ? std::in_range<std::int32_t>(stride)
+                                                       : std::in_range<std::uint32_t>(stride);
+  if (width == ScalarType::u64 && byte_size(counted) == 4 && fits_product) {
     emit({"mul.wide", name_of(counted)}, {bytes, reg(index), stride});
   } else {
     Operand count = reg(index);
-    if (size_of(counted) != size_of(width))
+    if (byte_size(counted) != byte_size(width))
       convert({count = temporary(width), width}, typed(index));
     // ptxas makes far longer code of a 64-bit product than of a shift.
     if (const auto factor = static_cast<std::uint64_t>(stride); std::has_single_bit(factor)) {
       emit({"shl", bits_name_of(width)}, {bytes, count, std::countr_zero(factor)});
     } else {
-      emit({"mul.lo", width == Number::u64 ? "s64" : "s32"}, {bytes, count, stride});
+      emit({"mul.lo", width == ScalarType::u64 ? "s64" : "s32"}, {bytes, count, stride});
     }
   }
   emit({"add", name_of(width)}, {sum, pointer.reg, bytes});
   return sum;
 }
 
-void Lowering::lower_advance(Place at) {
+void Lowering::lower_advance(NodeIndex at) {
   const Node& it = node(at);
   const auto stride = static_cast<std::int64_t>(it.value);
   // The neighbours x[i - 1] and x[i + width] are each one step from the address of x[i].
   const Node& index = node(it.b);
-  const auto is_uniform = [&](Place step) {
+  const auto is_uniform = [&](NodeIndex step) {
     return node(step).op == Op::parameter || node(step).op == Op::constant;
   };
   const bool adds = index.detail == static_cast<int>(Operation::add);
@@ -94,10 +94,10 @@ void Lowering::lower_advance(Place at) {
 }
 
 /// How many of the loads or stores from `at` on can be one instruction.
-std::size_t Lowering::vector_length(Place at) const {
+std::size_t Lowering::vector_length(NodeIndex at) const {
   const Node& first = node(at);
-  const std::size_t each = size_of(first.type);
-  if (first.type == Number::boolean) return 1;
+  const std::size_t each = byte_size(first.type);
+  if (first.type == ScalarType::pred) return 1;
   const std::size_t most = (std::size_t{1} << std::min<int>(first.detail, 4)) / each;
   std::size_t count = 1;
   for (; count < most && at + count < tape_.nodes.size(); ++count) {
@@ -115,14 +115,14 @@ Operand Lowering::address(const Node& access) {
 }
 
 void Lowering::load(const Typed& to, Space space, const Operand& from) {
-  const bool is_bool = to.type == Number::boolean;
-  const Operand loaded = is_bool ? temporary(Number::u8) : to.reg;
+  const bool is_bool = to.type == ScalarType::pred;
+  const Operand loaded = is_bool ? temporary(ScalarType::u8) : to.reg;
   emit({"ld", name_of(space), stored_name_of(to.type)}, {loaded, from});
-  if (is_bool) convert(to, {loaded, Number::u8});
+  if (is_bool) convert(to, {loaded, ScalarType::u8});
 }
 
 // `x[i] = v` reads `x[i]` too, and `p[i].x` all of `p[i]`: what nothing uses must not be loaded.
-Place Lowering::lower_loads(Place at) {
+NodeIndex Lowering::lower_loads(NodeIndex at) {
   const Node& first = node(at);
   const Space space = node(first.a).space;
   const auto used_among = [&](std::size_t count) -> std::size_t {
@@ -136,11 +136,11 @@ Place Lowering::lower_loads(Place at) {
     return at + 1;
   }
 
-  const std::size_t each = size_of(first.type);
+  const std::size_t each = byte_size(first.type);
   const bool is_packed = count > longest_vector;
   std::vector<Operand> words(is_packed ? count * each / 4 : count);
   for (std::size_t i = 0; i < words.size(); ++i) {
-    words[i] = is_packed ? temporary(Number::u32) : reg(at + i);
+    words[i] = is_packed ? temporary(ScalarType::u32) : reg(at + i);
   }
   emit({"ld", name_of(space), vector_name(words.size()),
         is_packed ? "u32" : stored_name_of(first.type)},
@@ -150,23 +150,23 @@ Place Lowering::lower_loads(Place at) {
     if (each == 2) {
       emit({"mov.b32"}, {output_.kernel.vector({reg(at + i), reg(at + i + 1)}), word});
     } else {
-      const Operand shifted = temporary(Number::u32);
+      const Operand shifted = temporary(ScalarType::u32);
       emit({"shr.u32"}, {shifted, word, 8 * (i % 4)});
-      convert(typed(at + i), {shifted, Number::u32});
+      convert(typed(at + i), {shifted, ScalarType::u32});
     }
   }
   return at + count;
 }
 
-Place Lowering::lower_stores(Place at) {
+NodeIndex Lowering::lower_stores(NodeIndex at) {
   const Node& first = node(at);
   const std::string_view space = name_of(node(first.a).space);
-  const std::size_t count = vector_length(at), each = size_of(first.type);
+  const std::size_t count = vector_length(at), each = byte_size(first.type);
   const auto value = [&](std::size_t i) { return reg(node(at + i).b); };
   if (count == 1) {
     Operand stored = value(0);
-    if (first.type == Number::boolean) {
-      convert({stored = temporary(Number::u8), Number::u8}, typed(first.b));
+    if (first.type == ScalarType::pred) {
+      convert({stored = temporary(ScalarType::u8), ScalarType::u8}, typed(first.b));
     }
     emit({"st", space, stored_name_of(first.type)}, {address(first), stored});
     return at + 1;
@@ -175,12 +175,12 @@ Place Lowering::lower_stores(Place at) {
   const bool is_packed = count > longest_vector;
   std::vector<Operand> words;
   for (std::size_t i = 0; i < count; i += is_packed ? 4 / each : 1) {
-    const Operand word = words.emplace_back(is_packed ? temporary(Number::u32) : value(i));
+    const Operand word = words.emplace_back(is_packed ? temporary(ScalarType::u32) : value(i));
     if (is_packed && each == 2) {
       emit({"mov.b32"}, {word, output_.kernel.vector({value(i), value(i + 1)})});
     } else if (is_packed) {
       for (std::size_t byte = 0; byte < 4; ++byte) {
-        const Operand wide = byte == 0 ? word : temporary(Number::u32);
+        const Operand wide = byte == 0 ? word : temporary(ScalarType::u32);
         emit({"cvt.u32.u16"}, {wide, value(i + byte)});
         if (byte != 0) emit({"bfi.b32"}, {word, wide, word, 8 * byte, 8});
       }

@@ -34,12 +34,12 @@ struct Output {
 /// A register, with what it holds.
 struct Typed {
   Operand reg;
-  Number type = Number::none;
+  ScalarType type = ScalarType::none;
   Space space = Space::global;
 };
 
 /// The type of the register for a value. Shared addresses have 32 bits; bytes take 16.
-Number register_type(Number type, Space space = Space::global);
+ScalarType register_type(ScalarType type, Space space = Space::global);
 
 /// Lowers one tape: the kernel's, or a library function's within it.
 class Lowering {
@@ -59,11 +59,11 @@ class Lowering {
     unsigned reads = 0;
     unsigned defined_at = 0;  ///< By `clock_`.
     unsigned written_at = 0;
-    Place original = 0;  ///< The register that it is for good a copy of; else itself.
+    NodeIndex original = 0;  ///< The register that it is for good a copy of; else itself.
     std::optional<std::int64_t> constant{};  ///< The integer that it holds for good.
     std::optional<Operand> variable{};
     /// If it began as an integer made of bools, and so as 0 or 1: the same as a predicate.
-    std::optional<Operand> truth{};
+    std::optional<Operand> predicate{};
   };
 
   struct Loop {
@@ -73,68 +73,68 @@ class Lowering {
   /// An operand that waits for its instruction.
   struct Pending {
     Operand operand;
-    Place node = 0;
+    NodeIndex node = 0;
   };
 
-  const Node& node(Place at) const { return tape_.nodes[at]; }
-  Typed typed(Place at) { return {reg(at), node(at).type, node(at).space}; }
-  Operand reg(Place at);
-  Operand temporary(Number type, Space space = Space::global) const;
+  const Node& node(NodeIndex at) const { return tape_.nodes[at]; }
+  Typed typed(NodeIndex at) { return {reg(at), node(at).type, node(at).space}; }
+  Operand reg(NodeIndex at);
+  Operand temporary(ScalarType type, Space space = Space::global) const;
   /// Adds an instruction whose mnemonic is these words between dots.
   void emit(std::initializer_list<std::string_view> words, std::initializer_list<Operand> operands,
             const std::optional<Operand>& guard = {}) const;
-  void place(const builder::Label& label) const { output_.kernel.place(label); }
+  void index(const builder::Label& label) const { output_.kernel.index(label); }
   void move(const Typed& to, const Operand& from) const;
-  void note_write(Place at) { states_[at].written_at = ++clock_; }
+  void note_write(NodeIndex at) { states_[at].written_at = ++clock_; }
   void call_library(const Typed& result, std::span<const Typed> arguments,
                     const LibraryFunction& function);
 
-  // These take the place of a node, and give that of the next one to lower.
-  Place lower_block(Place at);
-  Place lower_node(Place at);
+  // These take the index of a node, and give that of the next one to lower.
+  NodeIndex lower_block(NodeIndex at);
+  NodeIndex lower_node(NodeIndex at);
   // `ahead` has the label that follows each branch that is open.
-  Place begin_branch(Place at, std::vector<builder::Label>& ahead);
-  Place end_branch(Place at, std::vector<builder::Label>& ahead);
-  Place lower_while(Place at);
-  Place lower_for(Place at);
-  Place lower_iteration(Place at, const builder::Label& done, Site site);
-  Place lower_loads(Place at);
-  Place lower_stores(Place at);
+  NodeIndex begin_branch(NodeIndex at, std::vector<builder::Label>& ahead);
+  NodeIndex end_branch(NodeIndex at, std::vector<builder::Label>& ahead);
+  NodeIndex lower_while(NodeIndex at);
+  NodeIndex lower_for(NodeIndex at);
+  NodeIndex lower_iteration(NodeIndex at, const builder::Label& done, Site site);
+  NodeIndex lower_loads(NodeIndex at);
+  NodeIndex lower_stores(NodeIndex at);
 
-  /// The place after the block, if at most an empty `else` is left of it from `at` on; else 0.
-  Place past_end(Place at) const;
+  /// The index after the block, if at most an empty `else` is left of it from `at` on; else 0.
+  NodeIndex past_end(NodeIndex at) const;
   void lower_jump(const Node& jump, const std::optional<Operand>& guard);
 
   void convert(const Typed& to, const Typed& from);
-  void lower_convert(Place at);
-  void lower_compute(Place at);
+  void lower_convert(NodeIndex at);
+  void lower_compute(NodeIndex at);
   /// The predicate that the integer at `at` equals for good, if there is one.
-  std::optional<Operand> truth_in(Place at) const {
-    return is_fixed(at) ? states_[at].truth : std::nullopt;
+  std::optional<Operand> predicate_in(NodeIndex at) const {
+    return is_fixed(at) ? states_[at].predicate : std::nullopt;
   }
-  void compute_truth(Place at);
-  bool lower_fused(Place at);
-  bool is_fixed(Place at) const { return !states_[at].is_variable; }
+  void compute_predicate(NodeIndex at);
+  bool lower_fused(NodeIndex at);
+  bool is_fixed(NodeIndex at) const { return !states_[at].is_variable; }
   /// Sets `original` and `constant`, once those before `at` are set.
-  void find_origin(Place at);
+  void find_origin(NodeIndex at);
   /// The int that the 64 bits at `at` are for good widened from; else 0.
-  Place narrow_source(Place at) const;
-  bool lower_narrowed(Place at);
-  bool lower_division(Place at);
+  NodeIndex narrow_source(NodeIndex at) const;
+  bool lower_narrowed(NodeIndex at);
+  bool lower_division(NodeIndex at);
   void lower_keep_if(const Node& keep);
-  void lower_global_index(Place at);
+  void lower_global_index(NodeIndex at);
 
-  void lower_parameter(Place at, std::size_t ordinal);
-  void lower_allocate(Place at);
-  void lower_advance(Place at);
-  Operand advanced(const Typed& pointer, Place index, std::int64_t stride);
-  std::size_t vector_length(Place at) const;
+  void lower_parameter(NodeIndex at, std::size_t ordinal);
+  void lower_allocate(NodeIndex at);
+  void lower_advance(NodeIndex at);
+  Operand advanced(const Typed& pointer, NodeIndex index, std::int64_t stride);
+  std::size_t vector_length(NodeIndex at) const;
   Operand address(const Node& access);
   void load(const Typed& to, Space space, const Operand& from);
   /// A register with the address of these bytes, in global memory.
   Operand data(std::string_view bytes);
 
-  void lower_operand(Place at);
+  void lower_operand(NodeIndex at);
   void lower_instruction(const Node& instruction);
   bool append_with_predicates(const detail::Mnemonic& mnemonic, std::span<const Pending> given);
   void lower_print(const Node& print);
@@ -154,7 +154,7 @@ class Lowering {
 };
 
 /// A number's bits as a literal for its register.
-Operand literal(Number type, std::uint64_t bits);
+Operand literal(ScalarType type, std::uint64_t bits);
 
 std::string parameter_name(std::size_t ordinal);
 

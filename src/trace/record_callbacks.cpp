@@ -9,8 +9,8 @@ namespace cukiln::detail {
 namespace {
 
 using trace::Node;
+using trace::NodeIndex;
 using trace::Op;
-using trace::Place;
 using trace::Recorder;
 
 /// Follows captured pointers through the nodes after them, as far as host indices lead.
@@ -22,10 +22,10 @@ class Reach {
   bool meets_memory(const std::vector<Recorder::Capture>& captures) {
     for (const Recorder::Capture& capture : captures) {
       const bool overlaps = memory_(capture.address, capture.bytes.value_or(1));
-      if (overlaps || !capture.bytes) pointers_[capture.place] = {capture.address, overlaps};
+      if (overlaps || !capture.bytes) pointers_[capture.index] = {capture.address, overlaps};
     }
     if (pointers_.empty()) return false;
-    for (Place at = pointers_.begin()->first; at < recorder_.tape.nodes.size(); ++at) {
+    for (NodeIndex at = pointers_.begin()->first; at < recorder_.tape.nodes.size(); ++at) {
       if (recorder_[at].op != Op::locate && meets_memory_at(at)) return true;
     }
     return false;
@@ -37,15 +37,15 @@ class Reach {
     bool overlaps = false;  ///< Whether the memory is within reach of a traced index.
   };
 
-  bool meets_memory_at(Place at) {
+  bool meets_memory_at(NodeIndex at) {
     const Node& node = recorder_[at];
     if (const auto found = pointers_.find(node.a); found != pointers_.end()) {
       const auto [address, overlaps] = found->second;
       const Node& index = recorder_[node.b];
       if (node.op == Op::load || node.op == Op::store) {
-        return memory_(address + node.value, trace::size_of(node.type));
+        return memory_(address + node.value, byte_size(node.type));
       }
-      if (node.op == Op::convert && node.type == Number::pointer) {
+      if (node.op == Op::convert && node.type == ScalarType::pointer) {
         pointers_[at] = found->second;
         return false;
       }
@@ -56,7 +56,7 @@ class Reach {
         return false;
       }
     }
-    return std::ranges::any_of(std::array{node.a, node.b, node.c}, [&](Place operand) {
+    return std::ranges::any_of(std::array{node.a, node.b, node.c}, [&](NodeIndex operand) {
       const auto found = pointers_.find(operand);
       return found != pointers_.end() && found->second.overlaps;
     });
@@ -64,7 +64,7 @@ class Reach {
 
   const Recorder& recorder_;
   const AddressSet& memory_;
-  std::map<Place, Known> pointers_;
+  std::map<NodeIndex, Known> pointers_;
 };
 
 }  // namespace
@@ -84,7 +84,7 @@ bool touches(const std::function<void()>& call, const AddressSet& memory) {
 
 void note_use(Id result) {
   Recorder& recorder = Recorder::current();
-  recorder.add({.op = Op::use, .a = recorder.place(result)});
+  recorder.add({.op = Op::use, .a = recorder.index_of(result)});
 }
 
 }  // namespace cukiln::detail

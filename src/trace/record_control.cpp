@@ -6,8 +6,8 @@ namespace {
 
 using trace::is_signed;
 using trace::Node;
+using trace::NodeIndex;
 using trace::Op;
-using trace::Place;
 using trace::Recorder;
 using trace::size_of;
 
@@ -20,8 +20,8 @@ bool may_be_speculated(const Node& node) {
 }
 
 /// Whether that holds for all from `first` on.
-bool may_be_speculated(const Recorder& recorder, Place first) {
-  for (Place at = first; at < recorder.tape.nodes.size(); ++at) {
+bool may_be_speculated(const Recorder& recorder, NodeIndex first) {
+  for (NodeIndex at = first; at < recorder.tape.nodes.size(); ++at) {
     const Node& node = recorder[at];
     if (!may_be_speculated(node)) return false;
     if (node.op == Op::nothing && node.value != 0) at = node.value - 1;  // Known already.
@@ -30,7 +30,7 @@ bool may_be_speculated(const Recorder& recorder, Place first) {
 }
 
 /// How far it is from a signed `first` up to an unsigned `limit` of its size, as far as fits.
-Id distance_between(Number type, Id first, Number limit_type, Term limit) {
+Id distance_between(ScalarType type, Id first, ScalarType limit_type, Term limit) {
   const Term from = term(convert(limit_type, term(first))), to = term(convert(limit_type, limit));
   const Term zero{0, type, Term::Origin::constant}, one{1, limit_type, Term::Origin::constant};
   const Id farthest = apply(Operation::subtract, limit_type, from, one);
@@ -40,13 +40,14 @@ Id distance_between(Number type, Id first, Number limit_type, Term limit) {
   return apply(Operation::subtract, limit_type, term(end), from);
 }
 
-Id begin_counting(Number type, Term first, Term limit, Term step, std::size_t unroll, Site site) {
+Id begin_counting(ScalarType type, Term first, Term limit, Term step, std::size_t unroll,
+                  Site site) {
   Recorder& recorder = Recorder::current();
-  const Place last = recorder.place(convert(type, limit));
-  const Place stride = recorder.place(convert(type, step));
-  const Place start = recorder.operand(first);
+  const NodeIndex last = recorder.index_of(convert(type, limit));
+  const NodeIndex stride = recorder.index_of(convert(type, step));
+  const NodeIndex start = recorder.operand(first);
   recorder.open_block(true, site);
-  const Place counter = recorder.copy(start, type);
+  const NodeIndex counter = recorder.copy(start, type);
   recorder.add({.op = Op::begin_for, .a = counter, .b = last, .c = stride, .value = unroll});
   return recorder.id(counter);
 }
@@ -66,7 +67,7 @@ void locate(Site site) { Recorder::current().locate(site); }
 void begin_if(Term condition, Site site) {
   Recorder& recorder = Recorder::current();
   recorder.locate(site);
-  recorder.add({.op = Op::begin_if, .a = recorder.operand(condition, Number::boolean)});
+  recorder.add({.op = Op::begin_if, .a = recorder.operand(condition, ScalarType::pred)});
   recorder.open_block(false, site);
 }
 
@@ -79,10 +80,10 @@ void begin_while(Site site) {
 
 void test_while(Term condition) {
   Recorder& recorder = Recorder::current();
-  recorder.add({.op = Op::test, .a = recorder.operand(condition, Number::boolean)});
+  recorder.add({.op = Op::test, .a = recorder.operand(condition, ScalarType::pred)});
 }
 
-Id begin_for(Number type, Term first, Term limit, Term step, std::size_t unroll, Site site) {
+Id begin_for(ScalarType type, Term first, Term limit, Term step, std::size_t unroll, Site site) {
   constexpr std::size_t most_copies = 256;
   Recorder& recorder = Recorder::current();
   recorder.locate(site);
@@ -94,8 +95,8 @@ Id begin_for(Number type, Term first, Term limit, Term step, std::size_t unroll,
     recorder.fail(formatted("CK_FOR can be unrolled {} times, not {}", most_copies, unroll));
   }
   const bool is_traced = limit.origin == Term::Origin::traced;
-  const Number limit_type = is_traced ? recorder[recorder.operand(limit)].type : limit.type;
-  const bool is_mixed = is_signed(type) && limit_type == trace::unsigned_of_size(size_of(type));
+  const ScalarType limit_type = is_traced ? recorder[recorder.operand(limit)].type : limit.type;
+  const bool is_mixed = is_signed(type) && limit_type == trace::unsigned_of_size(byte_size(type));
   if (!is_mixed) return begin_counting(type, first, limit, step, unroll, site);
   if (!is_traced && trace::extended(limit.bits, type) >= 0) {
     return begin_counting(type, first, {limit.bits, type, limit.origin}, step, unroll, site);
@@ -114,7 +115,7 @@ BlockPass next_pass(BlockPass ended) {
   if (ended == BlockPass::none) {
     Recorder::Block& block = recorder.innermost();
     block.is_varied = takes_variation(recorder);
-    block.body = static_cast<Place>(recorder.tape.nodes.size());
+    block.body = static_cast<NodeIndex>(recorder.tape.nodes.size());
     if (!block.is_varied || holds) return BlockPass::first;
     recorder.add({.op = Op::skipped});
   }
@@ -156,18 +157,18 @@ void jump(Jump kind, Site site) {
 
 Id begin_short_circuit(Id left) {
   Recorder& recorder = Recorder::current();
-  const Id truth = convert(Number::boolean, term(left));
+  const Id predicate = convert(ScalarType::pred, term(left));
   recorder.add({.op = Op::nothing});  // It may become the branch.
-  return truth;
+  return predicate;
 }
 
 Id end_short_circuit(Id left, bool is_and, Term right) {
   Recorder& recorder = Recorder::current();
-  const Place result = recorder.place(left);
+  const NodeIndex result = recorder.index_of(left);
   std::vector<Node>& nodes = recorder.tape.nodes;
   if (may_be_speculated(recorder, result + 2)) {
     nodes[result + 1].value = nodes.size();
-    return apply(is_and ? Operation::bit_and : Operation::bit_or, Number::boolean, term(left),
+    return apply(is_and ? Operation::bit_and : Operation::bit_or, ScalarType::pred, term(left),
                  right);
   }
   assign(left, right);

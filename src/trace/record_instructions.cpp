@@ -46,17 +46,17 @@ void add_printf(std::string_view format, Site site) {
 void add_assertion(Term condition, std::string_view text, Site site) {
   Recorder& recorder = Recorder::current();
   recorder.locate(site);
-  recorder.add_with_text({.op = Op::assertion, .a = recorder.operand(condition, Number::boolean)},
+  recorder.add_with_text({.op = Op::assertion, .a = recorder.operand(condition, ScalarType::pred)},
                          {text});
 }
 
-Id special_register(Number type, std::string_view name, Site site) {
+Id special_register(ScalarType type, std::string_view name, Site site) {
   Recorder& recorder = Recorder::current();
   recorder.locate(site);
   return recorder.id(recorder.add_with_text({.op = Op::special, .type = type}, {name}));
 }
 
-Id global_index(int axis, Number type) {
+Id global_index(int axis, ScalarType type) {
   Recorder& recorder = Recorder::current();
   return recorder.id(recorder.add(
       {.op = Op::global_index, .type = type, .detail = static_cast<std::uint8_t>(axis)}));

@@ -12,24 +12,25 @@ namespace cukiln::detail {
 namespace {
 
 using trace::Node;
+using trace::NodeIndex;
 using trace::Op;
-using trace::Place;
 using trace::Recorder;
 using trace::size_of;
 
 Term whole_number(std::uint64_t value) { return term(value, Term::Origin::constant); }
 
 Id capture_pointer(Recorder& recorder, std::uint64_t address, std::optional<std::size_t> bytes) {
-  const Id pointer = convert(Number::pointer, {address, Number::pointer, Term::Origin::host});
+  const Id pointer =
+      convert(ScalarType::pointer, {address, ScalarType::pointer, Term::Origin::host});
   if (recorder.captured != nullptr) {
-    recorder.captured->push_back({recorder.place(pointer), address, bytes});
+    recorder.captured->push_back({recorder.index_of(pointer), address, bytes});
   }
   return pointer;
 }
 
 /// The load that gave `element`.
 Node load_behind(const Recorder& recorder, Id element, std::string_view action) {
-  const Node load = recorder[recorder.place(element)];
+  const Node load = recorder[recorder.index_of(element)];
   if (load.op != Op::load || recorder[load.a].space == trace::Space::param) {
     recorder.fail(
         formatted("cannot {} a temporary, here or soon after: it is no element of memory", action));
@@ -38,27 +39,27 @@ Node load_behind(const Recorder& recorder, Id element, std::string_view action) 
 }
 
 /// The bytes from `offset` on, gathered from the leaves that hold them.
-Place gather_bits(Recorder& recorder, std::span<const Leaf> leaves, std::size_t offset,
-                  std::size_t size) {
-  const Number type = trace::unsigned_of_size(size);
-  std::array<Place, 8> parts{};  // By the byte at which they begin.
+NodeIndex gather_bits(Recorder& recorder, std::span<const Leaf> leaves, std::size_t offset,
+                      std::size_t size) {
+  const ScalarType type = trace::unsigned_of_size(size);
+  std::array<NodeIndex, 8> parts{};  // By the byte at which they begin.
   for (const Leaf& leaf : leaves) {
-    const Place from = recorder.place(leaf.id);
-    const std::size_t leaf_size = size_of(recorder[from].type);
+    const NodeIndex from = recorder.index_of(leaf.id);
+    const std::size_t leaf_size = byte_size(recorder[from].type);
     if (leaf.offset >= offset + size || leaf.offset + leaf_size <= offset) continue;
-    Place bits = recorder.to_bits(from);
+    NodeIndex bits = recorder.to_bits(from);
     if (leaf.offset < offset) {
-      bits =
-          recorder.place(apply(Operation::shift_right, leaf_size == 8 ? Number::u64 : Number::u32,
-                               term(recorder.id(bits)), whole_number(8 * (offset - leaf.offset))));
+      bits = recorder.index_of(
+          apply(Operation::shift_right, leaf_size == 8 ? ScalarType::u64 : ScalarType::u32,
+                term(recorder.id(bits)), whole_number(8 * (offset - leaf.offset))));
     }
     parts[std::max(leaf.offset, offset) - offset] = bits;
   }
-  if (size == 4 && recorder[parts[0]].type == Number::u16 &&
-      recorder[parts[2]].type == Number::u16) {
+  if (size == 4 && recorder[parts[0]].type == ScalarType::u16 &&
+      recorder[parts[2]].type == ScalarType::u16) {
     return recorder.add({.op = Op::pack, .type = type, .a = parts[0], .b = parts[2]});
   }
-  const Number wide = size == 8 ? Number::u64 : Number::u32;
+  const ScalarType wide = size == 8 ? ScalarType::u64 : ScalarType::u32;
   Id sum = convert(wide, parts[0] != 0 ? term(recorder.id(parts[0])) : whole_number(0));
   for (std::size_t byte = 1; byte < size; ++byte) {
     if (parts[byte] == 0) continue;
@@ -71,24 +72,25 @@ Place gather_bits(Recorder& recorder, std::span<const Leaf> leaves, std::size_t 
 
 }  // namespace
 
-Id read(Number type, const Source& source) {
+Id read(ScalarType type, const Source& source) {
   Recorder& recorder = Recorder::current();
   if (source.whole != Id{}) return convert(type, term(source.whole));
   if (source.host != nullptr) {
     Term host{0, type, Term::Origin::host};
-    std::memcpy(&host.bits, static_cast<const char*>(source.host) + source.offset, size_of(type));
-    return type == Number::pointer ? capture_pointer(recorder, host.bits, {}) : convert(type, host);
+    std::memcpy(&host.bits, static_cast<const char*>(source.host) + source.offset, byte_size(type));
+    return type == ScalarType::pointer ? capture_pointer(recorder, host.bits, {})
+                                       : convert(type, host);
   }
   if (source.leaves != nullptr) {
-    const Place bits =
-        gather_bits(recorder, {source.leaves, source.leaf_count}, source.offset, size_of(type));
+    const NodeIndex bits =
+        gather_bits(recorder, {source.leaves, source.leaf_count}, source.offset, byte_size(type));
     return recorder.id(recorder.from_bits(bits, type));
   }
   const int alignment = std::countr_zero(source.alignment | source.offset);
   return recorder.id(recorder.add({.op = Op::load,
                                    .type = type,
                                    .detail = static_cast<std::uint8_t>(alignment),
-                                   .a = recorder.place(source.pointer),
+                                   .a = recorder.index_of(source.pointer),
                                    .value = source.offset}));
 }
 
@@ -112,11 +114,11 @@ Id address_of(Id element, std::size_t back) {
 
 Id advance(Id pointer, Term index, std::ptrdiff_t stride) {
   Recorder& recorder = Recorder::current();
-  const Place base = recorder.place(pointer);
-  Place count = recorder.operand(index);
-  if (size_of(recorder[count].type) < 4) count = recorder.copy(count, Number::s32);
+  const NodeIndex base = recorder.index_of(pointer);
+  NodeIndex count = recorder.operand(index);
+  if (byte_size(recorder[count].type) < 4) count = recorder.copy(count, ScalarType::s32);
   return recorder.id(recorder.add({.op = Op::advance,
-                                   .type = Number::pointer,
+                                   .type = ScalarType::pointer,
                                    .space = recorder[base].space,
                                    .a = base,
                                    .b = count,
@@ -130,7 +132,7 @@ Id capture(const Memory& memory) {
         "a kernel that is traced once cannot capture a buffer: give the lambda a ck::Pointer "
         "parameter, or use parallel_for or Device::launch");
   }
-  if (memory.allocation && !recorder.has_too_many_arguments() &&
+  if (memory.address != 0 && !recorder.has_too_many_arguments() &&
       std::ranges::count(recorder.allocations, memory.allocation) == 0) {
     recorder.allocations.push_back(memory.allocation);
   }
@@ -151,7 +153,7 @@ Id allocate(Storage storage, std::size_t count, std::size_t each, std::size_t al
   }
   return recorder.id(
       recorder.add({.op = Op::allocate,
-                    .type = Number::pointer,
+                    .type = ScalarType::pointer,
                     .space = is_local ? trace::Space::local : trace::Space::shared,
                     .detail = static_cast<std::uint8_t>(std::max(std::countr_zero(alignment), 4)),
                     .value = storage == Storage::dynamic_shared ? 0 : count * each}));

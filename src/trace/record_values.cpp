@@ -6,32 +6,32 @@
 namespace cukiln::detail {
 namespace {
 
+using trace::NodeIndex;
 using trace::Op;
-using trace::Place;
 using trace::Recorder;
 
-Number result_type(Operation operation, Number operands) {
+ScalarType result_type(Operation operation, ScalarType operands) {
   if (operation >= Operation::equal && operation <= Operation::greater_equal) {
-    return Number::boolean;
+    return ScalarType::pred;
   }
   const bool is_count = operation == Operation::popcount || operation == Operation::countl_zero;
-  return is_count ? Number::s32 : operands;
+  return is_count ? ScalarType::s32 : operands;
 }
 
-Id apply_to(Operation operation, Number type, std::initializer_list<Term> terms) {
+Id apply_to(Operation operation, ScalarType type, std::initializer_list<Term> terms) {
   Recorder& recorder = Recorder::current();
-  std::array<Place, 3> places{};
-  auto* next = places.begin();
+  std::array<NodeIndex, 3> indices{};
+  auto* next = indices.begin();
   for (const Term& term : terms) *next++ = recorder.operand(term, type);
   return recorder.id(recorder.add({.op = Op::compute,
                                    .type = result_type(operation, type),
                                    .detail = static_cast<std::uint8_t>(operation),
-                                   .a = places[0],
-                                   .b = places[1],
-                                   .c = places[2]}));
+                                   .a = indices[0],
+                                   .b = indices[1],
+                                   .c = indices[2]}));
 }
 
-void check_same_space(const Recorder& recorder, Place first, Place second) {
+void check_same_space(const Recorder& recorder, NodeIndex first, NodeIndex second) {
   if (recorder[first].space == recorder[second].space) return;
   recorder.fail(formatted("a pointer into {} memory, here or soon after, cannot become one into {}",
                           name_of(recorder[first].space), name_of(recorder[second].space)));
@@ -39,37 +39,37 @@ void check_same_space(const Recorder& recorder, Place first, Place second) {
 
 }  // namespace
 
-Id convert(Number to, Term from) {
+Id convert(ScalarType to, Term from) {
   Recorder& recorder = Recorder::current();
-  if (from.origin == Term::Origin::constant && (from.type == to || from.type == Number::none)) {
+  if (from.origin == Term::Origin::constant && (from.type == to || from.type == ScalarType::none)) {
     return recorder.id(recorder.constant(to, from.bits));
   }
   return recorder.id(recorder.copy(recorder.operand(from), to));
 }
 
-Id apply(Operation operation, Number type, Term a) { return apply_to(operation, type, {a}); }
+Id apply(Operation operation, ScalarType type, Term a) { return apply_to(operation, type, {a}); }
 
-Id apply(Operation operation, Number type, Term a, Term b) {
+Id apply(Operation operation, ScalarType type, Term a, Term b) {
   return apply_to(operation, type, {a, b});
 }
 
-Id apply(Operation operation, Number type, Term a, Term b, Term c) {
+Id apply(Operation operation, ScalarType type, Term a, Term b, Term c) {
   return apply_to(operation, type, {a, b, c});
 }
 
 void assign(Id variable, Term value) {
   Recorder& recorder = Recorder::current();
-  const Place target = recorder.place(variable);
-  const Place source = recorder.operand(value, recorder[target].type);
+  const NodeIndex target = recorder.index_of(variable);
+  const NodeIndex source = recorder.operand(value, recorder[target].type);
   check_same_space(recorder, target, source);
   recorder.add({.op = Op::assign, .a = target, .b = source});
 }
 
 void keep_if(Id variable, Id condition, Id otherwise) {
   Recorder& recorder = Recorder::current();
-  const Place target = recorder.place(variable), other = recorder.place(otherwise);
+  const NodeIndex target = recorder.index_of(variable), other = recorder.index_of(otherwise);
   check_same_space(recorder, target, other);
-  recorder.add({.op = Op::keep_if, .a = target, .b = recorder.place(condition), .c = other});
+  recorder.add({.op = Op::keep_if, .a = target, .b = recorder.index_of(condition), .c = other});
 }
 
 HostNumbers treat_host_numbers(const HostNumbers& treatment) noexcept {

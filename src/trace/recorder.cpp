@@ -2,6 +2,9 @@
 
 #include <cukiln/error.hpp>
 
+#include <algorithm>
+#include <cstring>
+
 #include "ptx/builder/operand.hpp"
 #include "support/format.hpp"
 
@@ -10,6 +13,7 @@ namespace cukiln::trace {
 void Recorder::start(bool with_captures) {
   tape.nodes.clear();
   tape.text.clear();
+  tape.files.clear();
   arguments.clear();
   parameters.clear();
   shared_.clear();
@@ -32,11 +36,11 @@ void Recorder::start(bool with_captures) {
 void Recorder::stop() noexcept {
   active = outer_;
   allocations.clear();
-  tail = {};
+  prologue = {};
 }
 
 void Recorder::check_complete() const {
-  if (tail.end != 0 && tail.end != tape.nodes.size()) {
+  if (prologue.body_end != 0 && prologue.body_end != tape.nodes.size()) {
     ptx::fail_at(site_, "ck::unless_cached must end the kernel, outside any CK_ block");
   }
   if (!abandoned_) return;
@@ -51,7 +55,7 @@ void** Recorder::argument_addresses() {
   return addresses_.data();
 }
 
-Place Recorder::add_with_text(Node node, std::initializer_list<std::string_view> words) {
+NodeIndex Recorder::add_with_text(Node node, std::initializer_list<std::string_view> words) {
   std::string& text = tape.text;
   const std::size_t start = text.size();
   for (const std::string_view word : words) {
@@ -62,9 +66,9 @@ Place Recorder::add_with_text(Node node, std::initializer_list<std::string_view>
   return add(node);
 }
 
-Place Recorder::operand(Term term) {
-  if (term.origin == Term::Origin::traced) return place(Id{term.bits});
-  const bool is_pointer = term.type == Number::pointer;
+NodeIndex Recorder::operand(Term term) {
+  if (term.origin == Term::Origin::traced) return index_of(Id{term.bits});
+  const bool is_pointer = term.type == ScalarType::pointer;
   if (term.origin == Term::Origin::constant || !captures ||
       (host_numbers.are_baked && !is_pointer)) {
     return constant(term.type, term.bits);
@@ -83,25 +87,25 @@ Place Recorder::operand(Term term) {
   return shared_.back().parameter;
 }
 
-Place Recorder::add_parameter(Term term) {
+NodeIndex Recorder::add_parameter(Term term) {
   arguments.push_back(term.bits);
   return add({.op = Op::parameter, .type = term.type, .value = arguments.size()});
 }
 
-Place Recorder::copy(Place from, Number type) {
-  const Space space = type == Number::pointer ? (*this)[from].space : Space::global;
+NodeIndex Recorder::copy(NodeIndex from, ScalarType type) {
+  const Space space = type == ScalarType::pointer ? (*this)[from].space : Space::global;
   return add({.op = Op::convert, .type = type, .space = space, .a = from});
 }
 
-Place Recorder::to_bits(Place value) {
-  const Number type = (*this)[value].type;
-  return add({.op = is_floating(type) ? Op::reinterpret : Op::convert,
-              .type = unsigned_of_size(size_of(type)),
+NodeIndex Recorder::to_bits(NodeIndex value) {
+  const ScalarType type = (*this)[value].type;
+  return add({.op = is_float(type) ? Op::reinterpret : Op::convert,
+              .type = unsigned_of_size(byte_size(type)),
               .a = value});
 }
 
-Place Recorder::from_bits(Place bits, Number type, Space space) {
-  return add({.op = is_floating(type) ? Op::reinterpret : Op::convert,
+NodeIndex Recorder::from_bits(NodeIndex bits, ScalarType type, Space space) {
+  return add({.op = is_float(type) ? Op::reinterpret : Op::convert,
               .type = type,
               .space = space,
               .a = bits});
@@ -110,9 +114,12 @@ Place Recorder::from_bits(Place bits, Number type, Space space) {
 void Recorder::locate(Site site) {
   if (site.file == nullptr || (site.file == site_.file && site.line == site_.line)) return;
   site_ = site;
-  add({.op = Op::locate,
-       .c = static_cast<Place>(site.line),
-       .value = reinterpret_cast<std::uintptr_t>(site.file)});
+  const auto is_it = [&](const char* file) {
+    return file == site.file || std::strcmp(file, site.file) == 0;
+  };
+  const std::size_t index = std::ranges::find_if(tape.files, is_it) - tape.files.begin();
+  if (index == tape.files.size()) tape.files.push_back(site.file);
+  add({.op = Op::locate, .c = static_cast<NodeIndex>(site.line), .value = index});
 }
 
 void Recorder::fail(std::string_view problem) const {
@@ -139,9 +146,9 @@ void Recorder::abandon_block() noexcept {
   if (!abandoned_) abandoned_ = innermost().site;
 }
 
-void Recorder::close_from(Place first) {
+void Recorder::close_from(NodeIndex first) {
   open_block(false, site_);
-  for (Place at = first; at < block_of_.size(); ++at) {
+  for (NodeIndex at = first; at < block_of_.size(); ++at) {
     const Node& node = (*this)[at];
     if (node.op != Op::parameter) block_of_[at] = open_.back();
     if (node.op == Op::begin_if && node.value != 0) at = node.value - 1;  // Closed already.
@@ -156,7 +163,7 @@ void Recorder::throw_not_tracing() {
 }
 
 void Recorder::throw_escaped(Id id) const {
-  const auto at = static_cast<Place>(id);
+  const auto at = static_cast<NodeIndex>(id);
   if (id != this->id(at)) {
     fail(
         "a traced value, used here or soon after, has escaped from another kernel: pass it on "

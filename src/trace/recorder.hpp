@@ -3,16 +3,13 @@
 #include <cukiln/arguments.hpp>
 #include <cukiln/lambda/kernels.hpp>
 
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "trace/tape.hpp"
-
-namespace cukiln::runtime {
-struct TracedKernel;
-}
 
 namespace cukiln::trace {
 
@@ -51,25 +48,21 @@ class Recorder {
 
   /// A pointer from the host. Only a buffer's has a size.
   struct Capture {
-    Place place;
+    NodeIndex index;
     std::uint64_t address;
     std::optional<std::size_t> bytes;
   };
   /// Unless it is null, each is added here.
   std::vector<Capture>* captured = nullptr;
 
-  /// What `unless_cached` works with.
-  struct Tail {
-    const Device* device = nullptr;  ///< Null outside `Device::launch`.
-    const TraceOptions* options = nullptr;
-    bool is_left_out = false;  ///< In a retrace.
-    std::optional<Hash> head{};
-    std::size_t head_length = 0;
-    std::size_t head_arguments = 0;
-    std::shared_ptr<const runtime::TracedKernel> known{};
-    std::size_t end = 0;  ///< The length of the tape after it.
+  /// What was traced before `unless_cached`.
+  struct Prologue {
+    /// Called as it ends, unless empty. It says whether the body after it has to be traced.
+    std::function<bool()> needs_body{};
+    std::optional<std::size_t> length{};  ///< In nodes, once it has ended.
+    std::size_t body_end = 0;
   };
-  Tail tail;
+  Prologue prologue;
 
   /// Becomes the thread's recorder, until `stop`.
   void start(bool with_captures);
@@ -86,39 +79,39 @@ class Recorder {
     if (rank > 2) arguments[3] = z;
   }
 
-  Place add(const Node& node) {
+  NodeIndex add(const Node& node) {
     tape.nodes.push_back(node);
     block_of_.push_back(node.op == Op::parameter ? 0 : open_.back());
-    return static_cast<Place>(tape.nodes.size() - 1);
+    return static_cast<NodeIndex>(tape.nodes.size() - 1);
   }
   /// Adds a node whose text is these words between dots.
-  Place add_with_text(Node node, std::initializer_list<std::string_view> words);
-  const Node& operator[](Place place) const { return tape.nodes[place]; }
+  NodeIndex add_with_text(Node node, std::initializer_list<std::string_view> words);
+  const Node& operator[](NodeIndex index) const { return tape.nodes[index]; }
 
-  Id id(Place place) const { return Id{std::uint64_t{serial_} << 32 | place}; }
+  Id id(NodeIndex index) const { return Id{std::uint64_t{serial_} << 32 | index}; }
   /// Throws BuildError if the value has escaped its block or its kernel.
-  Place place(Id id) const {
-    const auto at = static_cast<Place>(id);
+  NodeIndex index_of(Id id) const {
+    const auto at = static_cast<NodeIndex>(id);
     if (id != this->id(at) || !blocks_[block_of_[at]].is_open) [[unlikely]]
       throw_escaped(id);
     return at;
   }
 
   /// The register that holds `term`, which may be a user's variable.
-  Place operand(Term term);
+  NodeIndex operand(Term term);
   /// Likewise, converted if need be.
-  Place operand(Term term, Number type) {
-    const Place found = operand(term);
+  NodeIndex operand(Term term, ScalarType type) {
+    const NodeIndex found = operand(term);
     return (*this)[found].type == type ? found : copy(found, type);
   }
-  Place copy(Place from, Number type);
-  Place constant(Number type, std::uint64_t bits) {
+  NodeIndex copy(NodeIndex from, ScalarType type);
+  NodeIndex constant(ScalarType type, std::uint64_t bits) {
     return add({.op = Op::constant, .type = type, .value = bits});
   }
 
   /// The bits of a value, as an unsigned integer of its size; and back.
-  Place to_bits(Place value);
-  Place from_bits(Place bits, Number type, Space space = Space::global);
+  NodeIndex to_bits(NodeIndex value);
+  NodeIndex from_bits(NodeIndex bits, ScalarType type, Space space = Space::global);
 
   void locate(Site site);
   Site site() const { return site_; }
@@ -131,7 +124,7 @@ class Recorder {
     unsigned loops = 0;  ///< Among itself and the blocks around it.
     bool is_open = true;
     bool is_varied = false;
-    Place body = 0;  ///< Where its first pass begins.
+    NodeIndex body = 0;  ///< Where its first pass begins.
   };
 
   void open_block(bool is_loop, Site site);
@@ -140,7 +133,7 @@ class Recorder {
   Block close_block();
   void abandon_block() noexcept;
   /// Puts the nodes from `first` on into a block that has ended.
-  void close_from(Place first);
+  void close_from(NodeIndex first);
 
   /// Whether no kernel can take this many. Searches among them then stop, to keep the time linear.
   bool has_too_many_arguments() const { return arguments.size() > most_argument_bytes; }
@@ -151,10 +144,10 @@ class Recorder {
     const void* body;
     std::size_t ordinal;
     std::uint64_t bits;
-    Place parameter;
+    NodeIndex parameter;
   };
 
-  Place add_parameter(Term term);
+  NodeIndex add_parameter(Term term);
 
   [[noreturn]] static void throw_not_tracing();
   [[noreturn]] void throw_escaped(Id id) const;

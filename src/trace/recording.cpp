@@ -57,7 +57,8 @@ std::array<Id, 3> Recording::indices(const Dim3& extent, int rank) {
   // An index that is known to fit 32 bits spares much 64-bit arithmetic. Blocks may overhang.
   constexpr std::size_t most_narrow = (std::size_t{1} << 31) - 1024;
   const std::array<std::size_t, 3> sides{extent.x, extent.y, extent.z};
-  const Number type = std::ranges::max(sides) <= most_narrow ? Number::s32 : Number::s64;
+  const ScalarType type =
+      std::ranges::max(sides) <= most_narrow ? ScalarType::s32 : ScalarType::s64;
   const auto argument = [&](std::size_t value) { return Term{value, type, Term::Origin::host}; };
 
   std::array<Id, 3> ids{};
@@ -68,8 +69,8 @@ std::array<Id, 3> Recording::indices(const Dim3& extent, int rank) {
     const Id is_past = apply(Operation::greater_equal, type, term(index), argument(sides[axis]));
     is_outside = axis == 0
                      ? is_past
-                     : apply(Operation::bit_or, Number::boolean, term(is_outside), term(is_past));
-    ids[axis] = convert(Number::s64, term(index));
+                     : apply(Operation::bit_or, ScalarType::pred, term(is_outside), term(is_past));
+    ids[axis] = convert(ScalarType::s64, term(index));
   }
   begin_if(term(is_outside), {});
   jump(Jump::leave_kernel, {});
@@ -77,18 +78,32 @@ std::array<Id, 3> Recording::indices(const Dim3& extent, int rank) {
   return ids;
 }
 
-Source Recording::next_parameter(Number type, const Argument& described) {
+Source Recording::next_parameter(ScalarType type, const Argument& described) {
   recorder_->parameters.push_back(described);
   const std::size_t alignment = described.type.alignment;
   trace::Node node{.op = trace::Op::parameter, .type = type};
-  if (type == Number::none) {
+  if (type == ScalarType::none) {
     node.space = trace::Space::param;
     node.detail = std::countr_zero(alignment);
     node.value = described.type.size;
   }
   const Id parameter = recorder_->id(recorder_->add(node));
-  if (type == Number::none) return {.pointer = parameter, .alignment = alignment};
+  if (type == ScalarType::none) return {.pointer = parameter, .alignment = alignment};
   return {.whole = parameter};
+}
+
+bool begin_cached_body() {
+  Recorder& recorder = Recorder::current();
+  Recorder::Prologue& prologue = recorder.prologue;
+  if (!prologue.needs_body) return true;
+  if (prologue.length) recorder.fail("a kernel can have only one ck::unless_cached");
+  prologue.length = recorder.tape.nodes.size();
+  return prologue.needs_body();
+}
+
+void end_cached_body() {
+  Recorder& recorder = Recorder::current();
+  recorder.prologue.body_end = recorder.tape.nodes.size();
 }
 
 std::string Recording::to_ptx(const TraceOptions& options) {

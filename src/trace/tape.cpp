@@ -16,7 +16,11 @@ Hash hash_bytes(std::span<const T> values) {
 
 Hash Tape::hash(const TraceOptions& options) const {
   const LaunchBounds& bounds = options.bounds;
-  const std::array<Hash, 7> parts{
+  Hash file_names;
+  for (const char* file : files)
+    file_names = hash_bytes<Hash>(std::array{file_names, hash_of(file)});
+  const std::array parts{
+      file_names,
       hash_bytes<Node>(nodes),
       hash_of(text),
       hash_of(options.name),
@@ -28,19 +32,17 @@ Hash Tape::hash(const TraceOptions& options) const {
   return hash_bytes<Hash>(parts);
 }
 
-std::string_view name_of(Number type) {
-  static constexpr std::array names{"",    "pred", "s8",  "u8",   "s16", "u16", "s32", "u32",
-                                    "s64", "u64",  "f16", "bf16", "f32", "f64", "u64"};
-  return names[static_cast<std::size_t>(type)];
+std::string_view name_of(ScalarType type) {
+  return name(type == ScalarType::pointer ? ScalarType::u64 : type);
 }
 
-std::string_view stored_name_of(Number type) {
-  return type == Number::boolean ? "u8" : is_half(type) ? "b16" : name_of(type);
+std::string_view stored_name_of(ScalarType type) {
+  return type == ScalarType::pred ? "u8" : is_half(type) ? "b16" : name_of(type);
 }
 
-std::string_view bits_name_of(Number type) {
+std::string_view bits_name_of(ScalarType type) {
   static constexpr std::array names{"b8", "b16", "b32", "b64"};
-  return names[std::countr_zero(size_of(type))];
+  return names[std::countr_zero(byte_size(type))];
 }
 
 std::string_view name_of(Space space) {

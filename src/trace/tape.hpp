@@ -16,18 +16,18 @@
 namespace cukiln::trace {
 
 using detail::Id;
-using detail::Number;
 using detail::Operation;
+using detail::ScalarType;
 using detail::Site;
 using detail::Term;
 
-/// A node's place on the tape, and so the register that it defines. 0 is none.
-using Place = std::uint32_t;
+/// A node's index on the tape, and so the register that it defines. 0 is none.
+using NodeIndex = std::uint32_t;
 
 /// What a node does with its registers `a`, `b` and `c`, its `detail` and its `value`.
 enum class Op : std::uint8_t {
-  nothing,  ///< Before the right operand of `&&` or `||`, `value` is the place after that.
-  locate,   ///< The file is at `value`, and the line is `c`.
+  nothing,  ///< Before the right operand of `&&` or `||`, `value` is the index after that.
+  locate,   ///< `value` counts among the tape's files, and the line is `c`.
 
   constant,  ///< The bits in `value`.
   /// A struct has no type, and stands for the address of its `value` bytes. What was captured is
@@ -76,17 +76,12 @@ enum class Space : std::uint8_t { global, shared, local, param };
 
 struct Node {
   Op op = Op::nothing;
-  Number type = Number::none;
+  ScalarType type = ScalarType::none;
   Space space = Space::global;  ///< Of a pointer.
   std::uint8_t detail = 0;      ///< For memory, the logarithm of the alignment.
-  Place a = 0, b = 0, c = 0;
+  NodeIndex a = 0, b = 0, c = 0;
   std::uint64_t value = 0;  ///< For text, its offset above its length.
 };
-
-/// The line in a `locate`.
-inline Site site_in(const Node& locate) {
-  return {reinterpret_cast<const char*>(locate.value), static_cast<int>(locate.c)};
-}
 
 /// Whether `node` may set its `a` anew.
 constexpr bool sets_operand(const Node& node) {
@@ -105,43 +100,41 @@ inline constexpr std::size_t most_argument_bytes = 4096;
 struct Tape {
   std::vector<Node> nodes;
   std::string text;
+  std::vector<const char*> files;
 
   std::string_view text_of(const Node& node) const {
     return std::string_view(text).substr(node.value >> 32, node.value & 0xFFFFFFFF);
+  }
+  Site site_in(const Node& locate) const {
+    return {files[locate.value], static_cast<int>(locate.c)};
   }
   /// It allocates nothing.
   Hash hash(const TraceOptions& options) const;
 };
 
-constexpr std::size_t size_of(Number type) {
-  constexpr std::array<std::uint8_t, 15> sizes{0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8, 8};
-  return sizes[static_cast<std::size_t>(type)];
+constexpr bool is_half(ScalarType type) {
+  return type == ScalarType::f16 || type == ScalarType::bf16;
 }
-
-constexpr bool is_integer(Number type) { return type >= Number::s8 && type <= Number::u64; }
-constexpr bool is_floating(Number type) { return type >= Number::f16 && type <= Number::f64; }
-constexpr bool is_half(Number type) { return type == Number::f16 || type == Number::bf16; }
-constexpr bool is_signed(Number type) {
-  return type == Number::s8 || type == Number::s16 || type == Number::s32 || type == Number::s64;
-}
-
-constexpr Number unsigned_of_size(std::size_t size) {
-  return size == 1 ? Number::u8 : size == 2 ? Number::u16 : size == 4 ? Number::u32 : Number::u64;
+constexpr ScalarType unsigned_of_size(std::size_t size) {
+  return size == 1   ? ScalarType::u8
+         : size == 2 ? ScalarType::u16
+         : size == 4 ? ScalarType::u32
+                     : ScalarType::u64;
 }
 
 /// An integer's bits, extended by its sign.
-constexpr std::int64_t extended(std::uint64_t bits, Number type) {
-  const std::size_t unused = 64 - 8 * size_of(type);
+constexpr std::int64_t extended(std::uint64_t bits, ScalarType type) {
+  const std::size_t unused = 64 - 8 * byte_size(type);
   return static_cast<std::int64_t>(bits << (is_signed(type) ? unused : 0)) >>
          (is_signed(type) ? unused : 0);
 }
 
 /// PTX's name for the type; a pointer is `u64`.
-std::string_view name_of(Number type);
+std::string_view name_of(ScalarType type);
 /// The type with which memory that holds one is read.
-std::string_view stored_name_of(Number type);
+std::string_view stored_name_of(ScalarType type);
 /// `b8` to `b64`.
-std::string_view bits_name_of(Number type);
+std::string_view bits_name_of(ScalarType type);
 std::string_view name_of(Space space);
 
 }  // namespace cukiln::trace

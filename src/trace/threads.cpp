@@ -83,22 +83,22 @@ void detail::shuffle_in_place(Id variable, Shuffle mode, const Value<int>& lane,
   }
   const int bounds = (32 - lanes.width) << 8 | (mode == Shuffle::up ? 0 : 31);
   const auto shuffle_word = [&](Id word) {
-    Value<unsigned> result(convert(Number::u32, term(word)));
+    Value<unsigned> result(convert(ScalarType::u32, term(word)));
     instruction({mnemonics[static_cast<std::size_t>(mode)], site}, result, result, lane, bounds,
                 lanes.mask);
     return result;
   };
 
-  const trace::Node node = recorder[recorder.place(variable)];
-  const Id bits = recorder.id(recorder.to_bits(recorder.place(variable)));
+  const trace::Node node = recorder[recorder.index_of(variable)];
+  const Id bits = recorder.id(recorder.to_bits(recorder.index_of(variable)));
   Id moved = id_of(shuffle_word(bits));
-  if (trace::size_of(node.type) == 8) {
+  if (byte_size(node.type) == 8) {
     const Value<std::uint64_t> high =
         shuffle_word(id_of(Value<std::uint64_t>(bits) >> constant(32)));
     moved = id_of(high << constant(32) | Value<unsigned>(moved));
   }
-  const trace::Place sized =
-      recorder.operand(term(moved), trace::unsigned_of_size(trace::size_of(node.type)));
+  const trace::NodeIndex sized =
+      recorder.operand(term(moved), trace::unsigned_of_size(byte_size(node.type)));
   assign(variable, term(recorder.id(recorder.from_bits(sized, node.type, node.space))));
 }
 

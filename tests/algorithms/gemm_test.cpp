@@ -83,14 +83,14 @@ class Gemm : public AlgorithmTest {
         << ", transposes " << shape.transposes << ", tile " << (shape.plan ? shape.plan->rows : 0);
   }
 
-  /// With whole tiles and with ragged ones, and more depth than the stages hold.
+  /// With whole tiles and with ragged ones, and a longer k than the stages hold.
   template <class T>
   void expect_each_plan_right() {
     int turn = 0;
     for (const auto& [plan, speed] : algorithms::gemm_candidates(type_of<T>)) {
       if (algorithms::gemm_shared_bytes(plan, type_of<T>) > device().info().max_shared_bytes)
         continue;
-      const std::size_t m = plan.rows, n = plan.columns, k = plan.depth * (plan.stages + 1);
+      const std::size_t m = plan.rows, n = plan.columns, k = plan.k * (plan.stages + 1);
       expect_right<T, float>({m, n, k, turn++ % 4, 8, 0, {}, {}, plan});
       expect_right<T, float>({m + 3, n - 8, k - 8, turn++ * 3 % 4, 16, 0, {}, {}, plan});
       ++turn;
@@ -137,7 +137,7 @@ TEST_P(Gemm, IsRightWithManyTilesWithSplitSumsAndForOldGpus) {
   expect_right<float>({170, 70, 20, 0, 1, 0, {}, {}, plan});
   plan.splits = 3;
   expect_right<float>({20, 40, 100, 2, 1, 0, {.alpha = 2, .beta = 3}, {}, plan});
-  plan.is_modern = false;
+  plan.capability = 75;
   expect_right<float>({20, 40, 100, 0, 1, 0, {}, {}, plan});
   expect_right<Half>({20, 40, 100, 3, 1, 0, {}, {}, plan});
 }

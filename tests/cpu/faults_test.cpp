@@ -6,7 +6,6 @@
 namespace cukiln::test {
 namespace {
 
-
 /// The report of a kernel that takes 16 integers and then `arguments`. It has to name the line that
 /// is marked, and to have `status`.
 template <class... Args>

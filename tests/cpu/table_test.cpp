@@ -14,7 +14,6 @@
 namespace cukiln::test {
 namespace {
 
-
 constexpr const char* table_kernels = R"(.version 8.0 .target sm_80 .address_size 64
   .visible .entry spin() { again: bra again; }
   .visible .entry store(.param .u64 to, .param .u32 value) {
@@ -47,7 +46,8 @@ class Table : public testing::Test {
   }
   CUresult store(CUdeviceptr to, int value, CUstream on = nullptr) const {
     std::array<void*, 2> parameters{&to, &value};
-    return api.cuLaunchKernel(function("store"), 1, 1, 1, 1, 1, 1, 0, on, parameters.data(), nullptr);
+    return api.cuLaunchKernel(function("store"), 1, 1, 1, 1, 1, 1, 0, on, parameters.data(),
+                              nullptr);
   }
   int load(CUstream on = nullptr) const {
     int value = -1;
@@ -91,7 +91,8 @@ TEST_F(Table, AnswersForEveryAttributeOfCudaH) {
   // From the programming guide's table for compute capability 8.9.
   EXPECT_EQ(attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR), 100 << 10);
   EXPECT_EQ(attribute(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR), 24);
-  EXPECT_EQ(api.cuFuncGetAttribute(&value, CU_FUNC_ATTRIBUTE_PTX_VERSION, function("store")), CUDA_SUCCESS);
+  EXPECT_EQ(api.cuFuncGetAttribute(&value, CU_FUNC_ATTRIBUTE_PTX_VERSION, function("store")),
+            CUDA_SUCCESS);
   EXPECT_EQ(value, 80);
 }
 
@@ -113,7 +114,8 @@ TEST_F(Table, LoadsAndLinksFatbinsThatHavePtx) {
   CUKILN_NEEDS_NVCC();
   const Scratch scratch;
   const std::string source = R"(extern "C" __global__ void store(int* to, int x) { *to = x + 1; })";
-  const std::string fatbin = read_file(scratch.nvcc("a.fatbin", source, "-fatbin -arch=sm_80").name());
+  const std::string fatbin =
+      read_file(scratch.nvcc("a.fatbin", source, "-fatbin -arch=sm_80").name());
   const struct {
     int magic = 0x466243B1, version = 1;
     const void *fatbin, *unused = nullptr;
@@ -129,8 +131,8 @@ TEST_F(Table, LoadsAndLinksFatbinsThatHavePtx) {
     store(word_, value++);
     EXPECT_EQ(load(), value);
   }
-  const std::string machine_code =
-      read_file(scratch.nvcc("b.fatbin", source, "-fatbin -gencode arch=compute_80,code=sm_80").name());
+  const std::string machine_code = read_file(
+      scratch.nvcc("b.fatbin", source, "-fatbin -gencode arch=compute_80,code=sm_80").name());
   EXPECT_EQ(api.cuModuleLoadDataEx(&module_, machine_code.data(), 0, nullptr, nullptr),
             CUDA_ERROR_NO_BINARY_FOR_GPU);
   EXPECT_EQ(linking.add(CU_JIT_INPUT_FATBINARY, fatbin, "late"), CUDA_ERROR_INVALID_VALUE);
@@ -156,13 +158,13 @@ TEST_F(Table, EachThreadHasAStackOfContexts) {
 
 TEST_F(Table, AStreamBringsItsContextToAnyThread) {
   const CUstream own = stream(0);
-  EXPECT_EQ(std::async(std::launch::async, [&] { return store(word_, 3, own); }).get(), CUDA_SUCCESS);
+  EXPECT_EQ(std::async(std::launch::async, [&] { return store(word_, 3, own); }).get(),
+            CUDA_SUCCESS);
   EXPECT_EQ(load(), 3);
 }
 
 TEST_F(Table, TheNullStreamTakesTurnsWithBlockingStreamsOnly) {
-  const CUstream first = stream(0), second = stream(0),
-                       free = stream(CU_STREAM_NON_BLOCKING);
+  const CUstream first = stream(0), second = stream(0), free = stream(CU_STREAM_NON_BLOCKING);
   store(word_, 1);
   api.cuCtxSynchronize();
   hold(first);
@@ -226,7 +228,8 @@ TEST_F(Table, StaleHandlesAndBadRangesAreRefused) {
   std::array<int, 2> values{};
   EXPECT_EQ(api.cuMemcpyDtoHAsync(values.data(), word_, 8, nullptr), CUDA_ERROR_INVALID_VALUE);
   EXPECT_EQ(api.cuMemsetD32Async(word_ + 1, 0, 1, nullptr), CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(api.cuMemsetD32Async(word_, 0, std::size_t{1} << 62, nullptr), CUDA_ERROR_INVALID_VALUE);
+  EXPECT_EQ(api.cuMemsetD32Async(word_, 0, std::size_t{1} << 62, nullptr),
+            CUDA_ERROR_INVALID_VALUE);
   EXPECT_EQ(api.cuMemAlloc(&word_, ~std::size_t{0}), CUDA_ERROR_OUT_OF_MEMORY);
   EXPECT_EQ(api.cuMemFree(word_), CUDA_SUCCESS);
   EXPECT_EQ(api.cuMemFree(word_), CUDA_ERROR_INVALID_VALUE);
@@ -254,7 +257,7 @@ TEST_F(Table, OnlyRecordedEventsWithTimingHaveATimeBetweenThem) {
 
 TEST_F(Table, AFaultStopsOtherKernelsAndSticks) {
   api.cuLaunchKernel(function("spin"), 4, 1, 1, 1, 1, 1, 0, stream(CU_STREAM_NON_BLOCKING), nullptr,
-             nullptr);
+                     nullptr);
   store(word_ + 4, 1);
   EXPECT_EQ(api.cuCtxSynchronize(), CUDA_ERROR_ILLEGAL_ADDRESS);
   EXPECT_EQ(api.cuMemAlloc(&word_, 4), CUDA_ERROR_ILLEGAL_ADDRESS);
@@ -264,8 +267,9 @@ TEST_F(Table, AFaultStopsOtherKernelsAndSticks) {
 }
 
 TEST_F(Table, DestroyingAContextStopsItsKernels) {
-  ASSERT_EQ(api.cuLaunchKernel(function("spin"), 1000, 1, 1, 64, 1, 1, 0, nullptr, nullptr, nullptr),
-            CUDA_SUCCESS);
+  ASSERT_EQ(
+      api.cuLaunchKernel(function("spin"), 1000, 1, 1, 64, 1, 1, 0, nullptr, nullptr, nullptr),
+      CUDA_SUCCESS);
   std::this_thread::sleep_for(std::chrono::milliseconds(10));
   EXPECT_EQ(api.cuStreamQuery(nullptr), CUDA_ERROR_NOT_READY);
   EXPECT_EQ(api.cuCtxDestroy(context_), CUDA_SUCCESS);
@@ -274,7 +278,8 @@ TEST_F(Table, DestroyingAContextStopsItsKernels) {
 TEST_F(Table, TheProcessCanExitWhileAKernelRuns) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(
-      (api.cuLaunchKernel(function("spin"), 8, 1, 1, 64, 1, 1, 0, nullptr, nullptr, nullptr), std::exit(7)),
+      (api.cuLaunchKernel(function("spin"), 8, 1, 1, 64, 1, 1, 0, nullptr, nullptr, nullptr),
+       std::exit(7)),
       testing::ExitedWithCode(7), "");
 }
 
@@ -284,7 +289,8 @@ TEST_F(Table, ALinkedImageOutlivesItsLink) {
     const driver::Checked checked(api);
     driver::Linking linking(checked, {});
     ASSERT_EQ(linking.add(CU_JIT_INPUT_PTX, table_kernels, "kernels.ptx"), CUDA_SUCCESS);
-    EXPECT_EQ(linking.add(CU_JIT_INPUT_CUBIN, "\177ELF", "other.cubin"), CUDA_ERROR_NO_BINARY_FOR_GPU);
+    EXPECT_EQ(linking.add(CU_JIT_INPUT_CUBIN, "\177ELF", "other.cubin"),
+              CUDA_ERROR_NO_BINARY_FOR_GPU);
     EXPECT_TRUE(linking.error_log().starts_with("other.cubin: "));
     std::string_view linked;
     ASSERT_EQ(linking.complete(linked), CUDA_SUCCESS);
@@ -297,9 +303,15 @@ TEST_F(Table, ALinkedImageOutlivesItsLink) {
 
 TEST_F(Table, RowsAreCopiedWithoutTheirPadding) {
   const std::array<char, 8> from{'a', 'b', '-', '-', 'c', 'd', '-', '-'};
-  const CUDA_MEMCPY3D copy{
-      .srcMemoryType = CU_MEMORYTYPE_HOST, .srcHost = const_cast<char*>(from.data()), .srcPitch = 4,
-      .dstMemoryType = CU_MEMORYTYPE_DEVICE, .dstDevice = word_, .dstPitch = 2, .WidthInBytes = 2, .Height = 2, .Depth = 1};
+  const CUDA_MEMCPY3D copy{.srcMemoryType = CU_MEMORYTYPE_HOST,
+                           .srcHost = const_cast<char*>(from.data()),
+                           .srcPitch = 4,
+                           .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                           .dstDevice = word_,
+                           .dstPitch = 2,
+                           .WidthInBytes = 2,
+                           .Height = 2,
+                           .Depth = 1};
   ASSERT_EQ(api.cuMemcpy3DAsync(&copy, nullptr), CUDA_SUCCESS);
   EXPECT_EQ(load(), 0x64636261);
   CUDA_MEMCPY3D too_long = copy;

@@ -16,19 +16,19 @@ class Textures : public testing::Test {
   /// Rows are 32 bytes apart.
   template <class T>
   CUtexObject make(const Buffer<T>& texels, CUpitch2D source, CUaddress_mode mode,
-                       CUfilter_mode filter = {}, unsigned flags = 0) {
+                   CUfilter_mode filter = {}, unsigned flags = 0) {
     source.devPtr = reinterpret_cast<CUdeviceptr>(texels.pointer().native());
     source.pitchInBytes = 32;
     const CUDA_TEXTURE_DESC sampler{{mode, mode, mode}, filter, flags};
     const CUDA_RESOURCE_DESC resource{CU_RESOURCE_TYPE_PITCH2D, {source}};
     CUtexObject texture = 0;
-    EXPECT_EQ(cpu::table().cuTexObjectCreate(&texture, &resource, &sampler, nullptr),
-              CUDA_SUCCESS);
+    EXPECT_EQ(cpu::table().cuTexObjectCreate(&texture, &resource, &sampler, nullptr), CUDA_SUCCESS);
     return texture;
   }
 
   CUtexObject make(CUaddress_mode mode, CUfilter_mode filter = {}, unsigned flags = 0) {
-    return make(image_, {.format = CU_AD_FORMAT_FLOAT, .numChannels = 1, .width = 4, .height = 2}, mode, filter, flags);
+    return make(image_, {.format = CU_AD_FORMAT_FLOAT, .numChannels = 1, .width = 4, .height = 2},
+                mode, filter, flags);
   }
 
   /// `points` holds x and y in turn.
@@ -75,9 +75,10 @@ TEST_F(Textures, SmallIntegersAreScaledUnlessReadAsSuch) {
       .format = CU_AD_FORMAT_SIGNED_INT8, .numChannels = 4, .width = 1, .height = 1};
   EXPECT_THAT(sample(make(texels, source, CU_TR_ADDRESS_MODE_CLAMP), {0, 0}, "float4", 4),
               ElementsAre(1, -1, 0, -1));
-  EXPECT_THAT(sample<int>(make(texels, source, CU_TR_ADDRESS_MODE_CLAMP, {}, CU_TRSF_READ_AS_INTEGER),
-                          {0, 0}, "int4", 4),
-              ElementsAre(127, -128, 0, -127));
+  EXPECT_THAT(
+      sample<int>(make(texels, source, CU_TR_ADDRESS_MODE_CLAMP, {}, CU_TRSF_READ_AS_INTEGER),
+                  {0, 0}, "int4", 4),
+      ElementsAre(127, -128, 0, -127));
 }
 
 TEST_F(Textures, OneThatIsDestroyedIsReported) {

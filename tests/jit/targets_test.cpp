@@ -4,7 +4,7 @@
 
 #include "image/architecture.hpp"
 #include "jit/answer.hpp"
-#include "jit/toolkit.hpp"
+#include "jit/toolkit/toolkit.hpp"
 
 namespace cukiln::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "jit/toolkit.hpp"
+#include "jit/toolkit/toolkit.hpp"
 
 #include "jit/answer.hpp"
 

@@ -2,6 +2,18 @@
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 cukiln_script_test(layers_test python3 ${here}/layers_test.py)
+
+# Each layer must link with just those that it uses.
+get_property(layers GLOBAL PROPERTY CUKILN_LAYERS)
+foreach(layer ${layers})
+  get_target_property(uses cukiln_${layer} CUKILN_USES)
+  list(TRANSFORM uses PREPEND cukiln_)
+  add_library(${layer}_alone MODULE)
+  target_link_libraries(${layer}_alone PRIVATE cukiln_${layer} ${uses} ${CUKILN_SHARED_DEPENDENCIES})
+  target_link_options(${layer}_alone PRIVATE LINKER:--no-undefined LINKER:-s)
+  set_target_properties(${layer}_alone PROPERTIES LINKER_LANGUAGE CXX)
+endforeach()
+
 foreach(way find_package pkg-config deb)
   cukiln_script_test(consumer_by_${way} ${here}/consumers.sh ${PROJECT_BINARY_DIR} ${way})
 endforeach()

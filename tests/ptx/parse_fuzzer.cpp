@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "ptx/outline.hpp"
+#include "ptx/interface.hpp"
 #include "ptx/parse.hpp"
 #include "ptx/print.hpp"
 #include "ptx/verify.hpp"
@@ -18,7 +18,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string_view text(reinterpret_cast<const char*>(data), size);
   ptx::Module module;
   try {
-    ptx::read_outline(text, "a.ptx");
+    ptx::read_interface(text, "a.ptx");
   } catch (const cukiln::BuildError&) {  // NOLINT(bugprone-empty-catch): the parser has its turn.
   }
   try {

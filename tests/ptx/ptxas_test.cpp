@@ -5,7 +5,7 @@
 #include <set>
 #include <sstream>
 
-#include "jit/toolkit.hpp"
+#include "jit/toolkit/toolkit.hpp"
 #include "ptx/cases.hpp"
 #include "ptx/helpers.hpp"
 #include "ptx/print.hpp"

@@ -16,8 +16,9 @@ std::string statement(const Instruction& instruction, const std::vector<std::str
 }
 
 template <class Word, std::size_t Capacity>
-Words<Word, Capacity> replaced(Words<Word, Capacity> words, std::size_t place, Word word) {
-  Words<Word, Capacity> result;
+KeywordList<Word, Capacity> replaced(KeywordList<Word, Capacity> words, std::size_t place,
+                                     Word word) {
+  KeywordList<Word, Capacity> result;
   for (std::size_t i = 0; i <= words.size(); ++i) {
     const Word next = i == place ? word : words[i];
     if (next != Word::none && !result.is_full()) result.push_back(next);

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "runtime/context.hpp"
+#include "runtime/device/context.hpp"
 #include "runtime/kernels.hpp"
 
 namespace {

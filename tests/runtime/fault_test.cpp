@@ -1,12 +1,11 @@
 #include <cukiln/log.hpp>
 
-#include "runtime/context.hpp"
+#include "runtime/device/context.hpp"
 #include "runtime/kernels.hpp"
 #include "support/scratch.hpp"
 
 namespace cukiln::test {
 namespace {
-
 
 CUKILN_TEST_WITH_KERNELS(Faults);
 

@@ -1,7 +1,7 @@
 #include <cukiln/graph.hpp>
 #include <cukiln/lambda.hpp>
 
-#include "runtime/context.hpp"
+#include "runtime/device/context.hpp"
 #include "runtime/kernels.hpp"
 
 namespace cukiln::test {

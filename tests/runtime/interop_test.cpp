@@ -3,7 +3,7 @@
 
 #include <dlpack/dlpack.h>
 
-#include "runtime/context.hpp"
+#include "runtime/device/context.hpp"
 
 #include "runtime/kernels.hpp"
 #include "support/scratch.hpp"

@@ -5,12 +5,11 @@
 #include <map>
 #include <thread>
 
-#include "runtime/context.hpp"
+#include "runtime/device/context.hpp"
 #include "runtime/kernels.hpp"
 
 namespace cukiln::test {
 namespace {
-
 
 /// A driver whose nth call fails, and which counts what is made and not yet released.
 struct Flaky {
@@ -55,8 +54,10 @@ struct Flaky {
 
   static driver::Table wrap(const driver::Table& table) {
     driver::Table wrapped = real = table;
-#define CU_FUNCTION(need, name, ...) \
-  wrapped.name = [](auto... all) { return call(#name, [&] { return forward(real.name, all...); }); };
+#define CU_FUNCTION(need, name, ...)                                \
+  wrapped.name = [](auto... all) {                                  \
+    return call(#name, [&] { return forward(real.name, all...); }); \
+  };
 #include "driver/api.def"
     return wrapped;
   }

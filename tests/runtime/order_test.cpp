@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "runtime/context.hpp"
+#include "runtime/device/context.hpp"
 #include "runtime/kernels.hpp"
 
 namespace cukiln::test {

@@ -7,7 +7,7 @@
 #include <random>
 #include <span>
 
-#include "runtime/context.hpp"
+#include "runtime/device/context.hpp"
 #include "runtime/kernels.hpp"
 #include "support/scratch.hpp"
 #include "support/shared_library.hpp"

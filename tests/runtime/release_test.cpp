@@ -1,11 +1,10 @@
 // When what has been dropped is released, and what that costs.
 
-#include "runtime/context.hpp"
+#include "runtime/device/context.hpp"
 #include "runtime/kernels.hpp"
 
 namespace cukiln::test {
 namespace {
-
 
 /// A driver that counts the polls, and whose memory can run out.
 struct Watched {

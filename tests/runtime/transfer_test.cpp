@@ -1,4 +1,4 @@
-#include "runtime/context.hpp"
+#include "runtime/device/context.hpp"
 #include "runtime/kernels.hpp"
 
 namespace cukiln::test {

@@ -111,7 +111,7 @@ TEST_P(TracedLaunches, SkipTheTailOfAKnownKernel) {
   EXPECT_THAT(out.download(), ElementsAre(322));
   EXPECT_EQ(tails, is_gpu() ? 2 : 3);
   if (!is_gpu()) {
-    EXPECT_ERROR(BuildError, add(1, 4, 3), "one head has led to two kernels");
+    EXPECT_ERROR(BuildError, add(1, 4, 3), "one prologue has led to two kernels");
   }
 
   for (const int value : {5, 6})

@@ -80,7 +80,7 @@ using Host = T;
 
 template <template <class> class Holder>
 class Machine {
-  using Number = AnyNumber<Holder>;
+  using ScalarType = AnyNumber<Holder>;
   static constexpr bool is_traced = !std::is_same_v<Holder<int>, int>;
 
  public:
@@ -102,11 +102,11 @@ class Machine {
 
  private:
   template <std::size_t Index = 0, class From>
-  static Number typed(unsigned type, const From& from) {
+  static ScalarType typed(unsigned type, const From& from) {
     if constexpr (Index + 1 < type_count) {
       if (type % type_count != Index) return typed<Index + 1>(type, from);
     }
-    return Number(std::in_place_index<Index>, from);
+    return ScalarType(std::in_place_index<Index>, from);
   }
 
   template <class C, class A, class B>
@@ -119,7 +119,7 @@ class Machine {
     }
   }
 
-  static Holder<std::uint64_t> bits(const Number& number) {
+  static Holder<std::uint64_t> bits(const ScalarType& number) {
     const auto of = []<class T>(const T& x) -> Holder<std::uint64_t> {
       if constexpr (std::is_integral_v<detail::Plain<T>>) {
         return x;
@@ -132,12 +132,12 @@ class Machine {
     return std::visit(of, number);
   }
 
-  static Holder<bool> truth(const Number& number) {
+  static Holder<bool> truth(const ScalarType& number) {
     return std::visit([](const auto& x) -> Holder<bool> { return x; }, number);
   }
 
   /// C++ leaves it undefined to convert to an integer what does not fit.
-  static Number convert(unsigned type, const Number& number) {
+  static ScalarType convert(unsigned type, const ScalarType& number) {
     const auto from = [&]<class T>(const T& x) {
       const bool may_not_fit = !std::is_integral_v<detail::Plain<T>> && type % type_count < 6;
       return may_not_fit ? typed(type, T(choose((x > 0) & (x < 127), x, 1))) : typed(type, x);
@@ -146,7 +146,7 @@ class Machine {
   }
 
   template <class A, class B>
-  static Number combine(unsigned operation, const A& a, const B& b) {
+  static ScalarType combine(unsigned operation, const A& a, const B& b) {
     using Result = decltype(a + b);
     if constexpr (std::is_integral_v<Result>) {  // Overflow wraps on the device, and is undefined
                                                  // here.
@@ -163,7 +163,7 @@ class Machine {
   }
 
   template <class T>
-  static Number combine_alike(unsigned operation, const T& a, const T& b) {
+  static ScalarType combine_alike(unsigned operation, const T& a, const T& b) {
     if constexpr (std::is_integral_v<detail::Plain<T>>) {
       if (operation == 5) return a % ((b & 63) + 1);
       if (operation == 6) return a << (b & 31);
@@ -173,7 +173,7 @@ class Machine {
     return Holder<int>((a == b) + 2 * (a != b) + 4 * (a <= b) + 8 * (a > b) + 16 * (a >= b));
   }
 
-  Number evaluate(const Tree& tree) const {
+  ScalarType evaluate(const Tree& tree) const {
     const auto part = [&](int n) { return evaluate(tree.parts[n]); };
     switch (tree.kind) {
       case variable: return variables_[tree.choice % variable_count];
@@ -187,9 +187,10 @@ class Machine {
       case unary: return convert(tree.choice, part(0));
       case conditional: {
         const Holder<bool> condition = truth(part(0));
-        const Number a = part(1), b = convert(a.index(), part(2));
+        const ScalarType a = part(1), b = convert(a.index(), part(2));
         return std::visit(
-            [&]<class T>(const T& x) -> Number { return choose(condition, x, std::get<T>(b)); }, a);
+            [&]<class T>(const T& x) -> ScalarType { return choose(condition, x, std::get<T>(b)); },
+            a);
       }
       case both: return Holder<int>(truth(part(0)) && truth(part(1)));
       case either: return Holder<int>(truth(part(0)) || !truth(part(1)));
@@ -213,7 +214,7 @@ class Machine {
         if (const Statement jump = execute(part); jump != assignment) return jump;
       }
     } else if (tree.kind == assignment) {
-      const Number value = convert(tree.choice, evaluate(tree.parts[0]));
+      const ScalarType value = convert(tree.choice, evaluate(tree.parts[0]));
       std::visit([&]<class T>(T& target) { target = std::get<T>(value); },
                  variables_[tree.choice % variable_count]);
     } else if constexpr (is_traced) {
@@ -269,7 +270,7 @@ class Machine {
     return assignment;
   }
 
-  std::vector<Number> variables_;
+  std::vector<ScalarType> variables_;
   std::function<void()> finish_;
 };
 

@@ -3,6 +3,7 @@
 #include <cukiln/builder/operand.hpp>
 #include <cukiln/detail/operand_check.hpp>
 #include <cukiln/detail/site.hpp>
+#include <cukiln/name.hpp>
 
 #include <concepts>
 #include <string_view>
@@ -18,9 +19,9 @@ namespace builder {
 ///
 /// Text in braces is a whole block of PTX, as in CUDA's `asm`: `%0`, `%1`… stand for the operands.
 struct Unchecked {
-  std::string_view mnemonic{};  ///< The opcode with its suffixes, or a block.
-  int version = 0;              ///< The PTX version that it needs: 80 for 8.0.
-  std::string_view target{};    ///< The target that it needs.
+  Name mnemonic{};  ///< The opcode with its suffixes, or a block.
+  int version = 0;  ///< The PTX version that it needs: 80 for 8.0.
+  Name target{};    ///< The target that it needs.
 };
 
 }  // namespace builder
@@ -29,7 +30,11 @@ namespace detail {
 
 /// An opcode with its suffixes, and the line that names it.
 struct Mnemonic {
-  builder::Unchecked spelling;
+  struct {
+    std::string_view mnemonic{};
+    int version = 0;
+    std::string_view target{};
+  } spelling;
   bool is_checked = true;
   Site site;
 
@@ -37,7 +42,9 @@ struct Mnemonic {
   template <std::convertible_to<std::string_view> Text>
   constexpr Mnemonic(const Text& text, Site caller = Site::here()) : spelling{text}, site(caller) {}
   constexpr Mnemonic(const builder::Unchecked& unchecked, Site caller = Site::here())
-      : spelling(unchecked), is_checked(false), site(caller) {}
+      : spelling{unchecked.mnemonic, unchecked.version, unchecked.target},
+        is_checked(false),
+        site(caller) {}
 };
 
 /// Not constexpr: a call at compile time is an error that shows this name.

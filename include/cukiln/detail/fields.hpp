@@ -4,6 +4,7 @@
 // `ck_each(visit, a, b…)` calls `visit(offset, a.member, b.member…)` for each.
 
 #include <cukiln/lambda/pointer.hpp>
+#include <cukiln/type.hpp>
 #include <cukiln/vector_types.hpp>
 
 #include <array>
@@ -82,9 +83,15 @@ struct Fields<T> {
   CUKILN_FIELDS(T, x, y, z, w)
 };
 
+template <class T>
+  requires(is_narrow(type_of<T>.kind) && requires { T::bits; })
+struct Fields<T> {
+  CUKILN_FIELDS(T, bits)
+};
+
 /// Where the member that `Fields<T>` lists at `listed` stands in the declaration of `T`.
 template <class T>
-constexpr std::size_t declared_place(std::size_t listed) {
+constexpr std::size_t declared_position(std::size_t listed) {
   std::size_t place = 0;
   for (const std::size_t offset : Fields<T>::ck_offsets) {
     if (offset < Fields<T>::ck_offsets[listed]) ++place;
@@ -94,9 +101,9 @@ constexpr std::size_t declared_place(std::size_t listed) {
 
 /// The reverse.
 template <class T>
-constexpr std::size_t listed_place(std::size_t declared) {
+constexpr std::size_t listed_position(std::size_t declared) {
   std::size_t listed = 0;
-  while (declared_place<T>(listed) != declared) ++listed;
+  while (declared_position<T>(listed) != declared) ++listed;
   return listed;
 }
 
@@ -120,34 +127,34 @@ class Reordered;
 /// `Fields<T>`, with braces, structured bindings and `ck_each` in the order that `T` declares.
 template <class T, std::size_t... Index>
 class Reordered<T, std::index_sequence<Index...>> : public Fields<T> {
-  template <std::size_t Place>
+  template <std::size_t Position>
   using Listed = std::remove_reference_t<
-      std::tuple_element_t<Place, decltype(Fields<T>::ck_tie(std::declval<Fields<T>&>()))>>;
+      std::tuple_element_t<Position, decltype(Fields<T>::ck_tie(std::declval<Fields<T>&>()))>>;
 
  public:
-  template <std::size_t Place>
-  using CkMember = Listed<listed_place<T>(Place)>;
+  template <std::size_t Position>
+  using CkMember = Listed<listed_position<T>(Position)>;
 
   Reordered() = default;
   Reordered(const CkMember<Index>&... values)
-      : Fields<T>(std::get<declared_place<T>(Index)>(std::tie(values...))...) {}
+      : Fields<T>(std::get<declared_position<T>(Index)>(std::tie(values...))...) {}
   /// The listed order serves too, where the members' types leave no doubt that it is meant.
   template <bool Fits = (std::is_convertible_v<Listed<Index>, CkMember<Index>> && ...)>
     requires(!Fits)
   Reordered(const Listed<Index>&... values) : Fields<T>(values...) {}
   explicit Reordered(const Source& from) : Fields<T>(from) {}
 
-  template <std::size_t Place>
-  friend CkMember<Place>& get(Reordered& whole) {
-    return ck_member<Place>(whole);
+  template <std::size_t Position>
+  friend CkMember<Position>& get(Reordered& whole) {
+    return ck_member<Position>(whole);
   }
-  template <std::size_t Place>
-  friend const CkMember<Place>& get(const Reordered& whole) {
-    return ck_member<Place>(whole);
+  template <std::size_t Position>
+  friend const CkMember<Position>& get(const Reordered& whole) {
+    return ck_member<Position>(whole);
   }
-  template <std::size_t Place>
-  friend CkMember<Place>&& get(Reordered&& whole) {
-    return std::move(ck_member<Place>(whole));
+  template <std::size_t Position>
+  friend CkMember<Position>&& get(Reordered&& whole) {
+    return std::move(ck_member<Position>(whole));
   }
 
   template <class Visit, class... Values>
@@ -156,14 +163,14 @@ class Reordered<T, std::index_sequence<Index...>> : public Fields<T> {
   }
 
  private:
-  template <std::size_t Place, class Self>
+  template <std::size_t Position, class Self>
   static auto& ck_member(Self& whole) {
-    return std::get<listed_place<T>(Place)>(Fields<T>::ck_tie(whole));
+    return std::get<listed_position<T>(Position)>(Fields<T>::ck_tie(whole));
   }
 
-  template <std::size_t Place, class Visit, class... Values>
+  template <std::size_t Position, class Visit, class... Values>
   static void ck_visit(Visit& visit, Values&... values) {
-    visit(Fields<T>::ck_offsets[listed_place<T>(Place)], ck_member<Place>(values)...);
+    visit(Fields<T>::ck_offsets[listed_position<T>(Position)], ck_member<Position>(values)...);
   }
 };
 

@@ -48,6 +48,7 @@ struct Memory {
   static Memory borrow(const Device& device, const void* start, std::size_t count, std::size_t each,
                        std::size_t alignment, std::shared_ptr<const void> owner);
 
+  Device device() const;
   Memory slice(std::size_t offset, std::size_t count, std::size_t each) const;
   void check_reinterpretation(std::size_t each, std::size_t alignment) const;
 

@@ -33,11 +33,11 @@ enum class Operation : std::uint8_t {
 };
 
 /// A copy, converted as by `static_cast`. With no `from`, it is zero.
-Id convert(Number to, Term from = {0, Number::none, Term::Origin::constant});
+Id convert(ScalarType to, Term from = {0, ScalarType::none, Term::Origin::constant});
 /// Converts the operands to `type` first.
-Id apply(Operation operation, Number type, Term a);
-Id apply(Operation operation, Number type, Term a, Term b);
-Id apply(Operation operation, Number type, Term a, Term b, Term c);
+Id apply(Operation operation, ScalarType type, Term a);
+Id apply(Operation operation, ScalarType type, Term a, Term b);
+Id apply(Operation operation, ScalarType type, Term a, Term b, Term c);
 void assign(Id variable, Term value);
 /// `variable = condition ? variable : otherwise`.
 void keep_if(Id variable, Id condition, Id otherwise);
@@ -77,7 +77,7 @@ struct Source {
   }
 };
 
-Id read(Number type, const Source& source);
+Id read(ScalarType type, const Source& source);
 /// Writes to the memory that `element` was read from.
 void store(Id element, Term value);
 /// The address `back` bytes before the memory that `element` was read from.
@@ -99,7 +99,7 @@ void begin_if(Term condition, Site site);
 void begin_while(Site site);
 void test_while(Term condition);
 /// Gives the loop's variable. `unroll` is 0 if it is left to the assembler.
-Id begin_for(Number type, Term first, Term limit, Term step, std::size_t unroll, Site site);
+Id begin_for(ScalarType type, Term first, Term limit, Term step, std::size_t unroll, Site site);
 
 /// The host goes through a `CK_IF` once for each branch, and through a loop once.
 enum class BlockPass : std::uint8_t { none, first, second, done };
@@ -112,7 +112,7 @@ void abandon_block() noexcept;
 enum class Jump : std::uint8_t { leave_loop, next_iteration, leave_kernel };
 void jump(Jump kind, Site site);
 
-/// Notes where the right operand of `&&` or `||` begins, and gives the truth of the left one.
+/// Notes where the right operand of `&&` or `||` begins, and gives the left one as a predicate.
 Id begin_short_circuit(Id left);
 /// Makes all that was traced since then depend on the left operand.
 Id end_short_circuit(Id left, bool is_and, Term right);
@@ -128,7 +128,7 @@ void add_instruction(const builder::Unchecked& mnemonic, Site site);
 void add_printf(std::string_view format, Site site);
 void add_assertion(Term condition, std::string_view text, Site site);
 
-Id special_register(Number type, std::string_view name, Site site = {});
-Id global_index(int axis, Number type = Number::s64);
+Id special_register(ScalarType type, std::string_view name, Site site = {});
+Id global_index(int axis, ScalarType type = ScalarType::s64);
 
 }  // namespace cukiln::detail

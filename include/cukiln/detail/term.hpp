@@ -2,6 +2,7 @@
 
 // What a traced operation takes: a traced value or a host number, without its C++ type.
 
+#include <cukiln/detail/scalar_type.hpp>
 #include <cukiln/detail/site.hpp>
 #include <cukiln/half.hpp>
 
@@ -18,18 +19,11 @@ namespace detail {
 /// Names a register of one trace.
 enum class Id : std::uint64_t {};
 
-/// The types that a register can have.
-enum class Number : std::uint8_t {
-  // clang-format off
-  none, boolean, s8, u8, s16, u16, s32, u32, s64, u64, f16, bf16, f32, f64, pointer
-  // clang-format on
-};
-
 struct Term {
   enum class Origin : std::uint8_t { traced, host, constant };
 
   std::uint64_t bits = 0;  ///< An `Id`, or a number's bytes.
-  Number type = Number::none;
+  ScalarType type = ScalarType::none;
   Origin origin = Origin::traced;
 };
 
@@ -41,23 +35,24 @@ concept Scalar =
     ((std::is_arithmetic_v<T> || std::is_enum_v<T>) && sizeof(T) <= 8) || HalfPrecision<T>;
 
 template <Scalar T>
-constexpr Number describe_number() {
+constexpr ScalarType describe_number() {
   if constexpr (std::is_enum_v<T>) {
     return describe_number<std::underlying_type_t<T>>();
   } else if constexpr (std::is_same_v<T, bool>) {
-    return Number::boolean;
+    return ScalarType::pred;
   } else if constexpr (std::is_integral_v<T>) {
-    return static_cast<Number>(static_cast<int>(Number::s8) + 2 * __builtin_ctz(sizeof(T)) +
-                               std::is_unsigned_v<T>);
+    using enum ScalarType;
+    return (std::is_signed_v<T> ? std::array{s8, s16, s32, s64}
+                                : std::array{u8, u16, u32, u64})[__builtin_ctz(sizeof(T))];
   } else if constexpr (HalfPrecision<T>) {
-    return std::is_same_v<T, Half> ? Number::f16 : Number::bf16;
+    return std::is_same_v<T, Half> ? ScalarType::f16 : ScalarType::bf16;
   } else {
-    return sizeof(T) == 4 ? Number::f32 : Number::f64;
+    return sizeof(T) == 4 ? ScalarType::f32 : ScalarType::f64;
   }
 }
 
 template <Scalar T>
-inline constexpr Number number_of = describe_number<T>();
+inline constexpr ScalarType number_of = describe_number<T>();
 
 template <class T>
 struct PlainOf {

@@ -38,7 +38,7 @@ enum class Atomic : std::uint8_t {
   // clang-format on
 };
 
-Id atomic(Atomic operation, Number type, Id pointer, Id first, Id second, Ordering ordering,
+Id atomic(Atomic operation, ScalarType type, Id pointer, Id first, Id second, Ordering ordering,
           Site site);
 
 template <class T>

@@ -83,13 +83,14 @@ auto count_from(const First& first, const Limit& limit, Unroll unroll = {},
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define CUKILN_JOIN(a, b) a##b
 #define CUKILN_UNIQUE(number) CUKILN_JOIN(ck_block_, number)
-#define CUKILN_IF(block, ...)                                                                \
-  for (::cukiln::detail::IfBlock block(::cukiln::detail::truth(__VA_ARGS__)); block.next();) \
+#define CUKILN_IF(block, ...)                                                        \
+  for (::cukiln::detail::IfBlock block(::cukiln::detail::as_predicate(__VA_ARGS__)); \
+       block.next();)                                                                \
     if (block.is_first())
 #define CUKILN_WHILE(block, ...)           \
   for (::cukiln::detail::WhileBlock block; \
        block.next() &&                     \
-       (::cukiln::detail::test_while(::cukiln::detail::truth(__VA_ARGS__)), true);)
+       (::cukiln::detail::test_while(::cukiln::detail::as_predicate(__VA_ARGS__)), true);)
 #define CUKILN_JUMP(kind) \
   ::cukiln::detail::jump(::cukiln::detail::Jump::kind, ::cukiln::detail::Site::here())
 

@@ -93,6 +93,6 @@ void printf(const detail::Spelling& format, const Args&... arguments) {
 }  // namespace cukiln
 
 /// Unless the condition holds, prints it with its line and faults. `NDEBUG` has no bearing on it.
-#define CK_ASSERT(...)                                                                \
-  ::cukiln::detail::add_assertion(::cukiln::detail::truth(__VA_ARGS__), #__VA_ARGS__, \
+#define CK_ASSERT(...)                                                                       \
+  ::cukiln::detail::add_assertion(::cukiln::detail::as_predicate(__VA_ARGS__), #__VA_ARGS__, \
                                   ::cukiln::detail::Site::here())

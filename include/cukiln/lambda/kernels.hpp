@@ -52,16 +52,9 @@ class Recording {
   /// The thread's indices along the first `rank` axes; threads past `extent` end here.
   std::array<Id, 3> indices(const Dim3& extent, int rank);
   /// Declares the next parameter. `described` is its type, or its element's.
-  Source next_parameter(Number type, const Argument& described);
-
-  /// Lets `unless_cached` look for the kernel. Both must outlive this.
-  void aim_at(const Device& device, const TraceOptions& options);
+  Source next_parameter(ScalarType type, const Argument& described);
 
   std::string to_ptx(const TraceOptions& options);
-  Kernel to_kernel(const Device& device, const TraceOptions& options);
-  void launch(const Device& device, const LaunchConfig& config, const TraceOptions& options);
-  void launch(const Device& device, const Dim3& extent, const Stream& stream,
-              const TraceOptions& options);
 
  private:
   std::unique_ptr<trace::Recorder> recorder_;
@@ -73,13 +66,13 @@ Source declare_parameter(Recording& recording, std::type_identity<Value<T>>) {
   if constexpr (Scalar<T>) {
     return recording.next_parameter(number_of<T>, described);
   } else {
-    return recording.next_parameter(Number::none, described);
+    return recording.next_parameter(ScalarType::none, described);
   }
 }
 
 template <class T>
 Source declare_parameter(Recording& recording, std::type_identity<Pointer<T>>) {
-  return recording.next_parameter(Number::pointer,
+  return recording.next_parameter(ScalarType::pointer,
                                   typed_argument<T>(Argument::Form::pointer, nullptr, nullptr));
 }
 
@@ -136,20 +129,27 @@ constexpr bool is_const_callable() {
   }
 }
 
-/// Whether the rest of the kernel has to be traced.
-bool begin_tail();
-void end_tail();
+// Each traces, and finds or builds the kernel.
+Kernel trace_kernel(const Device& device, const Tracer& tracer, const TraceOptions& options);
+void launch_traced(const Device& device, const LaunchConfig& config, const Tracer& tracer,
+                   const TraceOptions& options);
+void launch_traced_over(const Device& device, const Dim3& extent, const Stream& stream,
+                        const Tracer& tracer, const TraceOptions& options);
+
+/// Ends the prologue, and says whether the rest of the kernel has to be traced.
+bool begin_cached_body();
+void end_cached_body();
 
 }  // namespace detail
 
-/// Ends a long kernel of `Device::launch` with `rest`, which is not traced again for a head that
-/// the device has seen. That head, all that was traced before, must decide what `rest` does, and
-/// have captured all that it uses. The CPU device does trace it again, and throws BuildError if it
-/// differs.
+/// Ends a long kernel of `Device::launch` with `rest`, which is not traced again after a prologue
+/// that the device has seen. The prologue is all that was traced before. It must decide what `rest`
+/// does, and have captured all that `rest` uses. The CPU device does trace `rest` again, and throws
+/// BuildError if it differs.
 template <class Rest>
 void unless_cached(Rest&& rest) {
-  if (detail::begin_tail()) std::forward<Rest>(rest)();
-  detail::end_tail();
+  if (detail::begin_cached_body()) std::forward<Rest>(rest)();
+  detail::end_cached_body();
 }
 
 /// The PTX of the kernel that `Device::kernel` makes of `body`. It needs no device.
@@ -162,18 +162,14 @@ std::string to_ptx(Body body, const TraceOptions& options = {}) {
 
 template <detail::TypedLambda Body>
 Kernel Device::kernel(Body body, const TraceOptions& options) const {
-  detail::Recording recording(false);
-  recording.record(detail::typed_tracer(body, &Body::operator()));
-  return recording.to_kernel(*this, options);
+  return detail::trace_kernel(*this, detail::typed_tracer(body, &Body::operator()), options);
 }
 
 template <class Body>
 void Device::launch(const LaunchConfig& config, Body&& body, const TraceOptions& options) const {
-  detail::Recording recording(true);
-  recording.aim_at(*this, options);
   const auto trace = [&](detail::Recording&) { body(); };
-  recording.record(detail::tracer_of(trace, detail::is_const_callable<Body, 0>()));
-  recording.launch(*this, config, options);
+  detail::launch_traced(*this, config,
+                        detail::tracer_of(trace, detail::is_const_callable<Body, 0>()), options);
 }
 
 template <class Body>
@@ -188,9 +184,9 @@ void Device::parallel_for(const Dim3& extent, Body&& body, const Stream& stream,
     if constexpr (rank == 2) body(x, y);
     if constexpr (rank == 3) body(x, y, z);
   };
-  detail::Recording recording(true);
-  recording.record(detail::tracer_of(trace, detail::is_const_callable<Body, rank>()));
-  recording.launch(*this, extent, stream, options);
+  detail::launch_traced_over(*this, extent, stream,
+                             detail::tracer_of(trace, detail::is_const_callable<Body, rank>()),
+                             options);
 }
 
 }  // namespace cukiln

@@ -135,24 +135,24 @@ template <class T>
 concept Condition = Scalar<T> || std::is_base_of_v<Traced, T>;
 
 template <Condition T>
-Term truth(const T& condition) {
+Term as_predicate(const T& condition) {
   return term_as<bool>(condition);
 }
 
 inline Value<bool> operator!(const Traced& a) {
-  return Value<bool>(apply(Operation::complement, Number::boolean, term(id_of(a))));
+  return Value<bool>(apply(Operation::complement, ScalarType::pred, term(id_of(a))));
 }
 
 // These short-circuit: see Traced's copy constructor, for which `left` must be taken by value.
 // NOLINTBEGIN(performance-unnecessary-value-param)
 template <Condition Right>
 Value<bool> operator&&(Traced left, const Right& right) {
-  return Value<bool>(end_short_circuit(id_of(left), true, truth(right)));
+  return Value<bool>(end_short_circuit(id_of(left), true, as_predicate(right)));
 }
 
 template <Condition Right>
 Value<bool> operator||(Traced left, const Right& right) {
-  return Value<bool>(end_short_circuit(id_of(left), false, truth(right)));
+  return Value<bool>(end_short_circuit(id_of(left), false, as_predicate(right)));
 }
 // NOLINTEND(performance-unnecessary-value-param)
 

@@ -39,7 +39,7 @@ struct Located {
 /// See `Pointer`.
 template <class T>
 class Value<DevicePointer<T>> : public detail::Traced {
-  static constexpr detail::Number number = detail::Number::pointer;
+  static constexpr detail::ScalarType number = detail::ScalarType::pointer;
 
  public:
   using value_type = DevicePointer<T>;  ///< The type on the host.
@@ -93,7 +93,7 @@ class Value<DevicePointer<T>> : public detail::Traced {
   }
   /// The address as a number. In shared and local memory, it counts from their start.
   Value<std::uint64_t> address() const {
-    return Value<std::uint64_t>(detail::convert(detail::Number::u64, detail::term(*this)));
+    return Value<std::uint64_t>(detail::convert(detail::ScalarType::u64, detail::term(*this)));
   }
 
  private:

@@ -77,7 +77,8 @@ auto select(const Condition& condition, const A& a, const B& b) {
   using T = detail::Common<A, B>;
   Value<T> result = a;
   const Value<T>& otherwise = b;
-  const Value<bool> is_true(detail::convert(detail::Number::boolean, detail::truth(condition)));
+  const Value<bool> is_true(
+      detail::convert(detail::ScalarType::pred, detail::as_predicate(condition)));
   const auto choose = [&](std::size_t, const detail::Traced& first, const detail::Traced& second) {
     detail::keep_if(id_of(first), id_of(is_true), id_of(second));
   };
@@ -94,9 +95,9 @@ template <cukiln::detail::Reorders T>
 struct std::tuple_size<cukiln::Value<T>>
     : std::integral_constant<std::size_t, std::size(cukiln::detail::Fields<T>::ck_offsets)> {};
 
-template <std::size_t Place, cukiln::detail::Reorders T>
-struct std::tuple_element<Place, cukiln::Value<T>> {
-  using type = typename cukiln::Value<T>::template CkMember<Place>;
+template <std::size_t Position, cukiln::detail::Reorders T>
+struct std::tuple_element<Position, cukiln::Value<T>> {
+  using type = typename cukiln::Value<T>::template CkMember<Position>;
 };
 // NOLINTEND(bugprone-std-namespace-modification)
 /// \endcond

@@ -70,7 +70,7 @@ Term term_as(const From& operand) {
 /// `x[k]` is a Value too: assigning to it stores, whereas `auto v = x[k]` is a variable.
 template <detail::Scalar T>
 class Value<T> : public detail::Traced {
-  static constexpr detail::Number number = detail::number_of<T>;
+  static constexpr detail::ScalarType number = detail::number_of<T>;
 
  public:
   using value_type = T;  ///< The type on the device.

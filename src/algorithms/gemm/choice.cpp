@@ -33,15 +33,14 @@ std::size_t tiles_of(const GemmPlan& plan, const detail::Gemm& gemm) {
 double estimate_time(const GemmCandidate& candidate, const detail::Gemm& gemm, bool is_tensor) {
   const GemmPlan& plan = candidate.plan;
   const bool is_split = plan.splits > 1;
-  // Starting and storing a tile take as long as this much depth.
+  // Starting and storing a tile take as long as this many terms of k.
   const std::size_t overhead = (is_tensor ? 128 : 32) * (is_split ? 4 : 1);
-  const std::size_t depth =
-      round_up(divide_up(gemm.a.columns(), plan.splits), plan.depth) + overhead;
+  const std::size_t k = round_up(divide_up(gemm.a.columns(), plan.splits), plan.k) + overhead;
   const std::size_t turns =
       divide_up(tiles_of(plan, gemm) * plan.splits, gemm.device.info().multiprocessors);
   const double terms_per_microsecond = (is_tensor ? 1.7e6 : 2e5) * candidate.speed;
   constexpr double second_launch = 4;
-  return static_cast<double>(turns * depth) * plan.rows * plan.columns / terms_per_microsecond +
+  return static_cast<double>(turns * k) * plan.rows * plan.columns / terms_per_microsecond +
          (is_split ? second_launch : 0);
 }
 
@@ -54,8 +53,7 @@ std::span<const GemmCandidate> gemm_candidates(const Type& type) {
 
 GemmPlan plan_gemm(const detail::Gemm& gemm) {
   const DeviceInfo& device = gemm.device.info();
-  const bool is_modern = device.capability >= 80;
-  const bool is_tensor = is_modern && gemm.a.type != type_of<float>;
+  const bool is_tensor = device.capability >= 80 && gemm.a.type != type_of<float>;
   const auto units = static_cast<std::size_t>(device.multiprocessors);
   const Type type = is_tensor ? gemm.a.type : type_of<float>;
 
@@ -64,11 +62,11 @@ GemmPlan plan_gemm(const detail::Gemm& gemm) {
   for (GemmCandidate candidate : gemm_candidates(type)) {
     GemmPlan& plan = candidate.plan;
     if (gemm_shared_bytes(plan, type) > device.max_shared_bytes) continue;
-    plan.is_modern = is_modern;
+    plan.capability = std::min(device.capability, 80);
     // Too few tiles may share their sums among more blocks, as long as each has enough to do.
-    constexpr std::size_t least_depth = 256;
-    const std::size_t most = std::min(units * plan.resident_blocks / tiles_of(plan, gemm),
-                                      gemm.a.columns() / least_depth);
+    constexpr std::size_t least_k = 256;
+    const std::size_t most =
+        std::min(units * plan.resident_blocks / tiles_of(plan, gemm), gemm.a.columns() / least_k);
     for (const int splits : {1, std::max(static_cast<int>(most), 1)}) {
       plan.splits = splits;
       const double time = estimate_time(candidate, gemm, is_tensor);

@@ -27,10 +27,10 @@ AnyMatrix<const char> readable(const GemmPlan& plan, const Gemm& gemm,
   const Region region = region_of(matrix);
   const bool is_aligned =
       access_width(region.address | region.stride | region.length) == widest_access;
-  if (matrix.type == type_of<float> || (plan.is_modern && is_aligned)) return matrix;
+  if (matrix.type == type_of<float> || (plan.has_cp_async() && is_aligned)) return matrix;
 
   AnyMatrix<const char> copy = matrix;
-  if (!plan.is_modern) copy.type = type_of<float>;
+  if (!plan.has_cp_async()) copy.type = type_of<float>;
   const auto group = static_cast<int>(widest_access / copy.type.size);
   copy.stride = round_up(matrix.length, group);
   const auto bytes = gemm.device.allocate<char>(copy.lines * copy.stride * copy.type.size,
@@ -96,7 +96,7 @@ void with_upright_result(const Gemm& gemm, const std::function<void(const Gemm&)
 
 void gemm_with(const Gemm& gemm, const GemmPlan& plan) {
   const auto a = readable(plan, gemm, gemm.a), b = readable(plan, gemm, gemm.b);
-  const std::size_t splits = divide_up(a.columns(), depth_of_split(plan, a.columns()));
+  const std::size_t splits = divide_up(a.columns(), k_per_split(plan, a.columns()));
   if (splits == 1) return launch_gemm(plan, {gemm.device, a, b, gemm.c, gemm.stream, gemm.options});
 
   const std::size_t rows = gemm.c.lines, columns = gemm.c.length;

@@ -13,37 +13,43 @@ using detail::Gemm;
 /// The floats between the rows of a slice in shared memory, padded against bank conflicts.
 int slice_pitch(const GemmPlan& plan) { return plan.warp_columns + 8; }
 
-/// What the head prepares.
-struct GemmHead {
-  GemmHead(const GemmPlan& plan, const Gemm& gemm)
-      : a(plan, gemm.a, true, 0),
+/// The number of splits is an argument, and does not shape the code.
+GemmPlan unsplit(GemmPlan plan) {
+  plan.splits = 1;
+  return plan;
+}
+
+struct GemmKernel {
+  GemmKernel(const GemmPlan& planned, const Gemm& gemm)
+      : plan(unsplit(planned)),
+        a(plan, gemm.a, true, 0),
         b(plan, gemm.b, false, a.end),
         result(gemm),
         alpha(gemm.options.alpha),
-        depth(gemm.a.columns()),
-        split_depth(depth_of_split(plan, gemm.a.columns())),
+        k(gemm.a.columns()),
+        split_k(k_per_split(planned, gemm.a.columns())),
         tiles_down(divide_up(gemm.c.lines, plan.rows)),
-        tiles_across(divide_up(gemm.c.length, plan.columns)) {
-    depend_on(plan.rows, plan.columns, plan.depth, plan.warp_rows, plan.warp_columns, plan.stages,
-              plan.is_modern);
-  }
+        tiles_across(divide_up(gemm.c.length, plan.columns)) {}
 
+  void run() const;
+
+  Specialized<GemmPlan> plan;
   GemmOperand a, b;
   GemmResult result;
   Value<float> alpha;
-  Index depth, split_depth;
+  Index k, split_k;
   Value<unsigned> tiles_down, tiles_across;
 };
 
 class GemmBlock {
  public:
-  GemmBlock(const GemmPlan& plan, const GemmHead& head)
+  GemmBlock(const GemmPlan& plan, const GemmKernel& kernel)
       : plan_(plan),
-        head_(head),
+        kernel_(kernel),
         warp_(quotient(thread_index().x, warp_size)),
         warp_row_(quotient(warp_, plan.columns / plan.warp_columns) * plan.warp_rows),
         warp_column_(remainder(warp_, plan.columns / plan.warp_columns) * plan.warp_columns),
-        product_(make_warp_product(plan, head.a, head.b, warp_row_, warp_column_)) {}
+        product_(make_warp_product(plan, kernel.a, kernel.b, warp_row_, warp_column_)) {}
 
   void run() {
     find_tile();
@@ -55,30 +61,30 @@ class GemmBlock {
   /// Blocks go down bands of a few tiles, so that those which run together share operands in L2.
   void find_tile() {
     constexpr unsigned band = 8;
-    const Value<unsigned> in_band = band * head_.tiles_across;
+    const Value<unsigned> in_band = band * kernel_.tiles_across;
     const Value<unsigned> top = block_index().x / in_band * band, place = block_index().x % in_band;
-    const Value<unsigned> height = min(head_.tiles_down - top, band);
+    const Value<unsigned> height = min(kernel_.tiles_down - top, band);
     row_ = cast<std::int64_t>(top + place % height) * plan_.rows;
     column_ = cast<std::int64_t>(place / height) * plan_.columns;
   }
 
   void commit_copies() const {
-    if (plan_.is_modern) instruction("cp.async.commit_group");
+    if (plan_.has_cp_async()) instruction("cp.async.commit_group");
   }
 
   /// Waits for all but the latest `pending` tiles.
   void await_copies(int pending) const {
-    if (plan_.is_modern) instruction("cp.async.wait_group", pending);
+    if (plan_.has_cp_async()) instruction("cp.async.wait_group", pending);
     barrier();
   }
 
   // While a tile is multiplied, the stage before it is refilled. The barrier comes a step before
   // the tile ends, so that the next tile's first loads hide behind that step.
   void accumulate() {
-    const Index first = block_index().y * head_.split_depth;
-    const Value<int> depth = min(head_.depth - first, head_.split_depth);
-    TileCopier a(plan_, head_.a, row_, first, depth), b(plan_, head_.b, column_, first, depth);
-    const int stage_bytes = head_.b.end, last_stage = (plan_.stages - 1) * stage_bytes;
+    const Index first = block_index().y * kernel_.split_k;
+    const Value<int> k = min(kernel_.k - first, kernel_.split_k);
+    TileCopier a(plan_, kernel_.a, row_, first, k), b(plan_, kernel_.b, column_, first, k);
+    const int stage_bytes = kernel_.b.end, last_stage = (plan_.stages - 1) * stage_bytes;
     CK_FOR (stage, 0, last_stage, stage_bytes, Unroll{1}) {
       a.copy(memory_ + stage);
       b.copy(memory_ + stage);
@@ -89,7 +95,7 @@ class GemmBlock {
 
     const int steps = product_->steps(), parts = steps - 1;
     Value<int> read = 0, written = last_stage;
-    CK_FOR (done, 0, depth, plan_.depth, Unroll{1}) {
+    CK_FOR (done, 0, k, plan_.k, Unroll{1}) {
       for (int step = 0; step < steps; ++step) {
         if (step == steps - 1) {
           await_copies(plan_.stages - 2);
@@ -112,12 +118,12 @@ class GemmBlock {
   // traced a few times rather than once for each register.
   void store() const {
     const int pitch = slice_pitch(plan_), slices = plan_.warp_rows / slice_rows;
-    const int group = head_.result.group_size, in_row = plan_.warp_columns / group;
+    const int group = kernel_.result.group_size, in_row = plan_.warp_columns / group;
     constexpr int batch = 4;
     const Pointer<float> staged = memory_.as<float>() + warp_ * (slice_rows * pitch);
     CK_FOR (slice, 0, slices, Unroll{1}) {
       for (int each = 0; each < slices; ++each) {
-        CK_IF (slice == each) product_->write(each, head_.alpha, staged, pitch);
+        CK_IF (slice == each) product_->write(each, kernel_.alpha, staged, pitch);
       }
       warp_barrier();
       CK_FOR (first, lane_index(), slice_rows * in_row, batch * warp_size, Unroll{1}) {
@@ -131,20 +137,22 @@ class GemmBlock {
                             column_ + (warp_column_ + column),
                             load_floats(from, type_of<float>, group)});
         }
-        head_.result.store(std::move(groups), block_index().y);
+        kernel_.result.store(std::move(groups), block_index().y);
       }
       warp_barrier();
     }
   }
 
   const GemmPlan& plan_;
-  const GemmHead& head_;
+  const GemmKernel& kernel_;
   Pointer<char> memory_ = dynamic_shared<char>();
   Value<unsigned> warp_;
   Value<int> warp_row_, warp_column_;  // Within the block's tile.
   Index row_, column_;                 // Of that tile.
   std::unique_ptr<WarpProduct> product_;
 };
+
+void GemmKernel::run() const { GemmBlock(plan, *this).run(); }
 
 }  // namespace
 
@@ -157,22 +165,19 @@ std::size_t gemm_shared_bytes(const GemmPlan& plan, const Type& type) {
   return std::max(plan.stages * stage, warps_in(plan) * slice_rows * slice_pitch(plan) * 4);
 }
 
-std::size_t depth_of_split(const GemmPlan& plan, std::size_t depth) {
+std::size_t k_per_split(const GemmPlan& plan, std::size_t k) {
   constexpr std::size_t most = std::size_t{1} << 30;  // A block counts in an int.
-  return std::min(round_up(divide_up(depth, plan.splits), plan.depth), most);
+  return std::min(round_up(divide_up(k, plan.splits), plan.k), most);
 }
 
 void launch_gemm(const GemmPlan& plan, const Gemm& gemm) {
-  const std::size_t depth = gemm.a.columns();
+  const std::size_t k = gemm.a.columns();
   const Dim3 grid{divide_up(gemm.c.lines, plan.rows) * divide_up(gemm.c.length, plan.columns),
-                  divide_up(depth, depth_of_split(plan, depth))};
+                  divide_up(k, k_per_split(plan, k))};
   const int threads = warps_in(plan) * warp_size;
   gemm.device.launch(
       {grid, threads, gemm_shared_bytes(plan, gemm.a.type), gemm.stream},
-      [&] {
-        const GemmHead head(plan, gemm);
-        trace_body([&] { GemmBlock(plan, head).run(); });
-      },
+      [&] { trace_body(GemmKernel(plan, gemm)); },
       {.name = "gemm",
        .bounds = {.block = threads, .min_blocks_per_multiprocessor = plan.resident_blocks}});
 }

@@ -14,34 +14,31 @@ int copy_width(const AnyMatrix<const char>& matrix) {
 
 }  // namespace
 
-StagedTile::StagedTile(const GemmPlan& plan, const Type& element, int outer, bool in_depth,
+StagedTile::StagedTile(const GemmPlan& plan, const Type& element, int outer, bool along_k,
                        int offset)
     : type(element),
       element_size(static_cast<int>(type.size)),
-      lines_run_in_depth(in_depth),
-      is_turned(in_depth && element_size == 4),
-      lines(in_depth ? outer : plan.depth),
-      length(in_depth ? plan.depth : outer),
+      is_k_major(along_k),
+      is_turned(along_k && element_size == 4),
+      lines(along_k ? outer : plan.k),
+      length(along_k ? plan.k : outer),
       pitch((is_turned ? lines : length) * element_size + static_cast<int>(widest_access)),
       start(offset),
       end(start + (is_turned ? length : lines) * pitch) {}
 
-GemmOperand::GemmOperand(const GemmPlan& plan, const AnyMatrix<const char>& matrix, bool is_a,
+GemmOperand::GemmOperand(const GemmPlan& plan, const AnyMatrix<const char>& matrix, bool is_left,
                          int offset)
-    : StagedTile(plan, matrix.type, is_a ? plan.rows : plan.columns, is_a != matrix.is_transposed,
-                 offset),
-      width(is_turned || !plan.is_modern ? element_size : copy_width(matrix)),
-      has_all_lines(matrix.lines % lines == 0),
-      has_whole_lines(matrix.length % length == 0),
+    : StagedTile(plan, algorithms::Specialized(matrix.type), is_left ? plan.rows : plan.columns,
+                 is_left != matrix.is_transposed, offset),
+      Specialized({is_turned || !plan.has_cp_async() ? element_size : copy_width(matrix), is_left,
+                   matrix.is_transposed, matrix.lines % lines == 0, matrix.length % length == 0}),
       first(matrix.bytes),
       stride(matrix.stride * element_size),
-      outer_extent(is_a ? matrix.rows() : matrix.columns()) {
-  depend_on(type.kind, type.size, lines_run_in_depth, width, has_all_lines, has_whole_lines);
-}
+      outer_extent(is_a ? matrix.rows() : matrix.columns()) {}
 
 // Where the copy turns the tile, eight threads along a line put a warp's words in different banks.
 TileCopier::TileCopier(const GemmPlan& plan, const GemmOperand& operand, const Index& outer,
-                       const Index& depth, const Value<int>& depth_left)
+                       const Index& k, const Value<int>& k_left)
     : plan_(plan),
       operand_(operand),
       across_(std::min(operand.length * operand.element_size / operand_.width,
@@ -50,13 +47,13 @@ TileCopier::TileCopier(const GemmPlan& plan, const GemmOperand& operand, const I
       line_(quotient(thread_index().x, across_)),
       column_(remainder(thread_index().x, across_) * (operand_.width / operand.element_size)),
       source_(operand.first),
-      depth_left_(depth_left) {
-  const bool in_depth = operand.lines_run_in_depth;
-  target_ = operand.start + (in_depth ? line_ : column_) * operand.outer_step() +
-            (in_depth ? column_ : line_) * operand.depth_step();
-  source_ += ((in_depth ? outer : depth) + line_) * operand_.stride +
-             ((in_depth ? depth : outer) + column_) * operand.element_size;
-  outer_left_ = min(operand.outer_extent - outer, in_depth ? operand.lines : operand.length);
+      k_left_(k_left) {
+  const bool along_k = operand.is_k_major;
+  target_ = operand.start + (along_k ? line_ : column_) * operand.outer_step() +
+            (along_k ? column_ : line_) * operand.k_step();
+  source_ += ((along_k ? outer : k) + line_) * operand_.stride +
+             ((along_k ? k : outer) + column_) * operand.element_size;
+  outer_left_ = min(operand.outer_extent - outer, along_k ? operand.lines : operand.length);
 }
 
 void TileCopier::copy(const Pointer<char>& stage, int part, int parts) {
@@ -71,28 +68,27 @@ void TileCopier::copy(const Pointer<char>& stage, int part, int parts) {
     }
   }
   if (part + 1 < parts) return;
-  depth_left_ -= plan_.depth;
-  source_ +=
-      plan_.depth * (operand_.lines_run_in_depth ? Index(operand_.element_size) : operand_.stride);
+  k_left_ -= plan_.k;
+  source_ += plan_.k * (operand_.is_k_major ? Index(operand_.element_size) : operand_.stride);
 }
 
 /// `line` and `column` count from the thread's first.
 void TileCopier::copy_one(const Pointer<char>& stage, int line, int column) const {
-  const bool in_depth = operand_.lines_run_in_depth;
+  const bool along_k = operand_.is_k_major;
   const Pointer<const char> from =
       source_ + operand_.stride * line + column * operand_.element_size;
   const Pointer<char> to = stage + target_ +
-                           ((in_depth ? line : column) * operand_.outer_step() +
-                            (in_depth ? column : line) * operand_.depth_step());
+                           ((along_k ? line : column) * operand_.outer_step() +
+                            (along_k ? column : line) * operand_.k_step());
 
   // Only what the shape leaves open is tested.
-  const Value<int> lines_left = (in_depth ? outer_left_ : depth_left_) - line_;
-  const Value<int> columns_left = (in_depth ? depth_left_ : outer_left_) - column_;
-  Value<bool> is_outside = depth_left_ <= 0;
+  const Value<int> lines_left = (along_k ? outer_left_ : k_left_) - line_;
+  const Value<int> columns_left = (along_k ? k_left_ : outer_left_) - column_;
+  Value<bool> is_outside = k_left_ <= 0;
   if (!operand_.has_all_lines) is_outside |= lines_left <= line;
   if (!operand_.has_whole_lines) is_outside |= columns_left <= column;
 
-  if (!plan_.is_modern) {
+  if (!plan_.has_cp_async()) {
     Value<float> value = 0;
     CK_IF (!is_outside) value = *from.as<const float>();
     *to.as<float>() = value;

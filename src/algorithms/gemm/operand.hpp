@@ -1,7 +1,7 @@
 #pragma once
 
-// `a` and `b` are alike: each has an outer index, the result's row or column, and the depth that is
-// summed over. A block copies them tile by tile into a ring of stages in shared memory.
+// `a` and `b` are alike: each has an outer index, the result's row or column, and the index k that
+// is summed over. A block copies them tile by tile into a ring of stages in shared memory.
 
 #include "algorithms/checks.hpp"
 #include "algorithms/plans.hpp"
@@ -13,32 +13,35 @@ inline int warps_in(const GemmPlan& plan) {
   return plan.rows / plan.warp_rows * (plan.columns / plan.warp_columns);
 }
 
-/// The layout of an operand's tile in a stage. Floats lie there depth after depth, and 16-bit
+/// The layout of an operand's tile in a stage. Floats lie there k after k, and 16-bit
 /// numbers as they do in the matrix, since `ldmatrix` can turn them.
 struct StagedTile {
   /// It has `outer` of the result's rows or columns, and begins `offset` bytes into the stage.
-  StagedTile(const GemmPlan& plan, const Type& element, int outer, bool in_depth, int offset);
+  StagedTile(const GemmPlan& plan, const Type& element, int outer, bool along_k, int offset);
 
   Type type;
   int element_size;
-  bool lines_run_in_depth;  ///< In the matrix.
-  bool is_turned;           ///< Whether the tile's lines run the other way.
-  int lines, length;        ///< Of the tile, as it is in the matrix.
-  int pitch;                ///< Bytes between lines in the stage, padded against bank conflicts.
-  int start, end;           ///< In the stage.
+  bool is_k_major;    ///< Whether the matrix's lines run along k.
+  bool is_turned;     ///< Whether the tile's lines run the other way.
+  int lines, length;  ///< Of the tile, as it is in the matrix.
+  int pitch;          ///< Bytes between lines in the stage, padded against bank conflicts.
+  int start, end;     ///< In the stage.
 
-  /// The bytes between neighbours in the stage, along the outer index and in depth.
-  int outer_step() const { return lines_run_in_depth != is_turned ? pitch : element_size; }
-  int depth_step() const { return lines_run_in_depth != is_turned ? element_size : pitch; }
+  /// The bytes between neighbours in the stage, along the outer index and along k.
+  int outer_step() const { return is_k_major != is_turned ? pitch : element_size; }
+  int k_step() const { return is_k_major != is_turned ? element_size : pitch; }
 };
 
-/// An operand as the kernel sees it. A head makes it.
-struct GemmOperand : StagedTile {
-  GemmOperand(const GemmPlan& plan, const AnyMatrix<const char>& matrix, bool is_a, int offset);
-
+struct OperandTraits {
   int width;  ///< The bytes that a thread copies at once.
+  bool is_a, is_transposed;
   /// Whether the matrix divides into whole tiles, across its lines and along them.
   bool has_all_lines, has_whole_lines;
+};
+
+/// An operand as the kernel sees it. A prologue makes it.
+struct GemmOperand : StagedTile, Specialized<OperandTraits> {
+  GemmOperand(const GemmPlan& plan, const AnyMatrix<const char>& matrix, bool is_left, int offset);
 
   Pointer<const char> first;
   Index stride;  ///< In bytes.
@@ -48,10 +51,10 @@ struct GemmOperand : StagedTile {
 /// A thread's share of copying an operand's tiles, one after another.
 class TileCopier {
  public:
-  /// The first tile begins at `outer` and `depth`, and the tiles end `depth_left` further on. Past
+  /// The first tile begins at `outer` and `k`, and the tiles end `k_left` further on. Past
   /// that and past the matrix's edge, they hold zeros.
-  TileCopier(const GemmPlan& plan, const GemmOperand& operand, const Index& outer,
-             const Index& depth, const Value<int>& depth_left);
+  TileCopier(const GemmPlan& plan, const GemmOperand& operand, const Index& outer, const Index& k,
+             const Value<int>& k_left);
 
   /// Starts one of `parts` of the copy. The last moves on to the next tile.
   void copy(const Pointer<char>& stage, int part = 0, int parts = 1);
@@ -65,7 +68,7 @@ class TileCopier {
   Value<int> line_, column_;
   Value<int> target_;
   Pointer<const char> source_;
-  Value<int> outer_left_, depth_left_;
+  Value<int> outer_left_, k_left_;
 };
 
 }  // namespace cukiln::algorithms

@@ -6,27 +6,25 @@ namespace cukiln::algorithms {
 
 namespace {
 
-int group_size_for(const AnyMatrix<char>& c) {
+std::uint8_t group_size_for(const AnyMatrix<char>& c) {
   const Region region = region_of(c);
   const std::size_t width = access_width(region.address | region.length | region.stride);
-  return static_cast<int>(std::min<std::size_t>(width / c.type.size, 4));
+  return static_cast<std::uint8_t>(std::min<std::size_t>(width / c.type.size, 4));
 }
 
 }  // namespace
 
 GemmResult::GemmResult(const detail::Gemm& gemm)
-    : group_size(group_size_for(gemm.c)),
+    : Specialized({group_size_for(gemm.c), gemm.options.beta != 0}),
       rows(gemm.c.lines),
       columns(gemm.c.length),
       type_(gemm.c.type),
-      has_beta_(gemm.options.beta != 0),
       epilogue_(gemm.options.epilogue),
       c_(gemm.c.bytes),
       stride_(gemm.c.stride),
       beta_(gemm.options.beta) {
-  depend_on(group_size, type_.kind, type_.size, has_beta_);
   if (!epilogue_) return;
-  depend_on_trace_of([&] { apply_epilogue(beta_, rows, columns); }, "gemm", region_of(gemm.c));
+  trace_unused_call([&] { apply_epilogue(beta_, rows, columns); }, "gemm", region_of(gemm.c));
 }
 
 Value<float> GemmResult::apply_epilogue(const Value<float>& value, const Index& row,
@@ -43,7 +41,7 @@ void GemmResult::store(std::vector<ProductGroup> groups, const Index& split) con
     }
   };
 
-  if (has_beta_) {
+  if (has_beta) {
     // All loads come before the first use, so that they are in flight together.
     const std::size_t count = groups[0].values.size();
     std::vector<Words> before;

@@ -12,12 +12,17 @@ struct ProductGroup {
   Floats values;
 };
 
-/// Where the product goes: beta, the epilogue and `c`, which is not transposed. A head makes it.
-class GemmResult {
+struct ResultTraits {
+  std::uint8_t group_size;  ///< The most neighbours that can be stored at once.
+  bool has_beta;
+};
+
+/// Where the product goes: beta, the epilogue and `c`, which is not transposed. A prologue makes
+/// it.
+class GemmResult : public Specialized<ResultTraits> {
  public:
   explicit GemmResult(const detail::Gemm& gemm);
 
-  const int group_size;  ///< The most neighbours that can be stored at once.
   const Index rows, columns;
 
   /// Stores those that are within `c`. A split product has a matrix like `c` for each split, one
@@ -28,8 +33,7 @@ class GemmResult {
   Value<float> apply_epilogue(const Value<float>& value, const Index& row,
                               const Index& column) const;
 
-  Type type_;
-  bool has_beta_;
+  Specialized<Type> type_;
   const decltype(GemmOptions::epilogue)& epilogue_;
   Pointer<char> c_;
   Index stride_;

@@ -9,13 +9,13 @@ namespace {
 template <class T>
 class Fragments {
  public:
-  /// The lane's first is at `outer` and `depth` of the tile.
+  /// The lane's first is at `outer` and `k` of the tile.
   Fragments(const GemmOperand& operand, int extent, int apart, const Value<int>& outer,
-            const Value<int>& depth)
+            const Value<int>& k)
       : count(extent / apart),
         operand_(operand),
         apart_(apart),
-        offset_(operand.start + outer * operand.outer_step() + depth * operand.depth_step()),
+        offset_(operand.start + outer * operand.outer_step() + k * operand.k_step()),
         registers_(2 * count) {}
 
   const int count;
@@ -24,11 +24,10 @@ class Fragments {
 
   /// Calls `read(registers, address)` for each.
   template <class Read>
-  void load(const Pointer<const char>& stage, int step, int depth, Read read) {
+  void load(const Pointer<const char>& stage, int step, int k, Read read) {
     const Pointer<const char> first = stage + offset_;
     for (int i = 0; i < count; ++i) {
-      read(at(step, i),
-           first + (i * apart_ * operand_.outer_step() + depth * operand_.depth_step()));
+      read(at(step, i), first + (i * apart_ * operand_.outer_step() + k * operand_.k_step()));
     }
   }
 
@@ -45,7 +44,7 @@ class FloatProduct final : public WarpProduct {
  public:
   FloatProduct(const GemmPlan& plan, const GemmOperand& a, const GemmOperand& b,
                const Value<int>& row, const Value<int>& column)
-      : depth_(plan.depth),
+      : k_(plan.k),
         lane_row_((lane_index() & 1) << 2 | (lane_index() & 16) >> 1),
         lane_column_((lane_index() & 14) << 1),
         a_(a, plan.warp_rows, slice_rows, row + lane_row_, 0),
@@ -53,7 +52,7 @@ class FloatProduct final : public WarpProduct {
         columns_(4 * b_.count),
         sums_(4 * a_.count * columns_) {}
 
-  int steps() const override { return depth_; }
+  int steps() const override { return k_; }
 
   void load(const Pointer<const char>& stage, int step) override {
     const auto read = [](auto& registers, const Pointer<const char>& from) {
@@ -87,7 +86,7 @@ class FloatProduct final : public WarpProduct {
   }
 
  private:
-  int depth_;
+  int k_;
   Value<int> lane_row_, lane_column_;
   Fragments<float> a_, b_;
   int columns_;
@@ -99,7 +98,7 @@ class TensorProduct final : public WarpProduct {
  public:
   TensorProduct(const GemmPlan& plan, const GemmOperand& a, const GemmOperand& b,
                 const Value<int>& row, const Value<int>& column)
-      : depth_(plan.depth),
+      : k_(plan.k),
         is_half_(a.type == type_of<Half>),
         reads_{reader_for(a), reader_for(b)},
         a_(fragments_of(a, plan.warp_rows, row, 8, 16)),
@@ -107,7 +106,7 @@ class TensorProduct final : public WarpProduct {
         columns_(2 * b_.count),
         sums_(a_.count * columns_) {}
 
-  int steps() const override { return depth_ / 16; }
+  int steps() const override { return k_ / 16; }
 
   void load(const Pointer<const char>& stage, int step) override {
     a_.load(stage, step, 16 * step, reads_[0]);
@@ -148,21 +147,21 @@ class TensorProduct final : public WarpProduct {
   };
 
   static Reader reader_for(const GemmOperand& operand) {
-    return {operand.lines_run_in_depth ? "ldmatrix.sync.aligned.m8n8.x4.shared.b16"
-                                       : "ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16"};
+    return {operand.is_k_major ? "ldmatrix.sync.aligned.m8n8.x4.shared.b16"
+                               : "ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16"};
   }
 
   /// Each lane names one line of a square. These bits of its index choose the square.
   static Fragments<unsigned> fragments_of(const GemmOperand& operand, int extent,
-                                          const Value<int>& first, int outer_bit, int depth_bit) {
+                                          const Value<int>& first, int outer_bit, int k_bit) {
     const Value<int> lane = lane_index();
     Value<int> outer = first + quotient(lane & outer_bit, outer_bit / 8);
-    Value<int> depth = quotient(lane & depth_bit, depth_bit / 8);
-    (operand.lines_run_in_depth ? outer : depth) += lane & 7;
-    return {operand, extent, 16, outer, depth};
+    Value<int> k = quotient(lane & k_bit, k_bit / 8);
+    (operand.is_k_major ? outer : k) += lane & 7;
+    return {operand, extent, 16, outer, k};
   }
 
-  int depth_;
+  int k_;
   bool is_half_;
   std::array<Reader, 2> reads_;
   Fragments<unsigned> a_, b_;

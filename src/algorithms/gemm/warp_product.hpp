@@ -9,7 +9,7 @@ namespace cukiln::algorithms {
 /// A warp hands over its part of the result in slices of this many rows.
 inline constexpr int slice_rows = 16;
 
-/// A warp's part of the result, in registers. It goes through a tile's depth in an even number of
+/// A warp's part of the result, in registers. It goes through a tile's k in an even number of
 /// steps, and can hold the operands of two, so that one loads while the other is multiplied.
 class WarpProduct {
  public:

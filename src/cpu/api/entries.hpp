@@ -11,7 +11,6 @@
 
 namespace cukiln::cpu {
 
-
 /// Ends an entry with a status other than success.
 struct Refusal {
   CUresult status;
@@ -30,7 +29,8 @@ T& out(T* pointer) {
   return *pointer;
 }
 
-// An optional function that has no body is null, so this folder compiles as one file with table.cpp.
+// An optional function that has no body is null, so this folder compiles as one file with
+// table.cpp.
 #define CUKILN_required
 #define CUKILN_optional [[gnu::weak]]
 #define CU_FUNCTION(need, name, suffix, action, ...) \

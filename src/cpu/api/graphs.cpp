@@ -61,8 +61,8 @@ TaskSpan prepare(const std::shared_ptr<Context>& context, const Work& work) {
   return {task, task};
 }
 
-void add_node(CUgraphNode* node, CUgraph handle, const CUgraphNode* dependencies,
-         std::size_t count, Work work) {
+void add_node(CUgraphNode* node, CUgraph handle, const CUgraphNode* dependencies, std::size_t count,
+              Work work) {
   require(dependencies != nullptr || count == 0);
   const std::shared_ptr<Graph> graph = object_of<Graph>(handle, CUDA_ERROR_INVALID_VALUE);
   const std::lock_guard lock(graph->mutex);
@@ -93,20 +93,23 @@ void cuGraphDestroy(CUgraph handle) {
 }
 
 void cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
-                std::size_t count, const CUDA_KERNEL_NODE_PARAMS* launch) {
+                          std::size_t count, const CUDA_KERNEL_NODE_PARAMS* launch) {
   add_node(node, graph, dependencies, count, launch_from(launch, false));
 }
 
-void cuGraphAddMemcpyNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies, std::size_t count, const CUDA_MEMCPY3D* copy, CUcontext context) {
+void cuGraphAddMemcpyNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
+                          std::size_t count, const CUDA_MEMCPY3D* copy, CUcontext context) {
   add_transfer(node, graph, dependencies, count, copy, context);
 }
 
-void cuGraphAddMemsetNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies, std::size_t count, const CUDA_MEMSET_NODE_PARAMS* fill, CUcontext context) {
+void cuGraphAddMemsetNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
+                          std::size_t count, const CUDA_MEMSET_NODE_PARAMS* fill,
+                          CUcontext context) {
   add_transfer(node, graph, dependencies, count, fill, context);
 }
 
 void cuGraphKernelNodeSetAttribute(CUgraphNode node, CUlaunchAttributeID id,
-                   const CUlaunchAttributeValue* value) {
+                                   const CUlaunchAttributeValue* value) {
   require(value != nullptr);
   const std::shared_ptr<Graph> graph = object_of<Graph>(
       object_of<GraphNode>(node, CUDA_ERROR_INVALID_VALUE)->graph, CUDA_ERROR_INVALID_VALUE);
@@ -117,7 +120,8 @@ void cuGraphKernelNodeSetAttribute(CUgraphNode node, CUlaunchAttributeID id,
   graph->launch_of(node) = std::move(changed);
 }
 
-void cuGraphInstantiateWithFlags(CUgraphExec* handle, CUgraph graph_handle, unsigned long long flags) {
+void cuGraphInstantiateWithFlags(CUgraphExec* handle, CUgraph graph_handle,
+                                 unsigned long long flags) {
   require(flags == 0);
   const std::shared_ptr<Graph> graph = object_of<Graph>(graph_handle, CUDA_ERROR_INVALID_VALUE);
   const auto exec = std::make_shared<GraphExec>();
@@ -126,7 +130,8 @@ void cuGraphInstantiateWithFlags(CUgraphExec* handle, CUgraph graph_handle, unsi
   give_handle(handle, exec, healthy_context().get());
 }
 
-void cuGraphExecKernelNodeSetParams(CUgraphExec handle, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS* changed) {
+void cuGraphExecKernelNodeSetParams(CUgraphExec handle, CUgraphNode node,
+                                    const CUDA_KERNEL_NODE_PARAMS* changed) {
   const std::shared_ptr<GraphExec> exec = object_of<GraphExec>(handle, CUDA_ERROR_INVALID_VALUE);
   const std::lock_guard lock(exec->mutex);
   Launch& launch = exec->launch_of(node);
@@ -150,6 +155,8 @@ void cuGraphLaunch(CUgraphExec handle, CUstream stream) {
   bound.context->enqueue(bound.stream, {parts.front().first, parts.back().last});
 }
 
-void cuGraphExecDestroy(CUgraphExec handle) { take_object<GraphExec>(handle, CUDA_ERROR_INVALID_VALUE); }
+void cuGraphExecDestroy(CUgraphExec handle) {
+  take_object<GraphExec>(handle, CUDA_ERROR_INVALID_VALUE);
+}
 
 }  // namespace cukiln::cpu

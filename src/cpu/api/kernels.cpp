@@ -10,17 +10,16 @@
 namespace cukiln::cpu {
 namespace {
 
-
 std::size_t attribute_of(const LoadedKernel& loaded, CUfunction_attribute which) {
   const Kernel& kernel = *loaded.kernel;
   switch (which) {
     case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return kernel.max_threads();
-    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: return kernel.program.shared_bytes;
+    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: return kernel.decoded.shared_bytes;
     case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES: return loaded.module->constant_bytes();
-    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: return kernel.program.stack_bytes;
+    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: return kernel.decoded.stack_bytes;
     case CU_FUNC_ATTRIBUTE_NUM_REGS: return thread_registers;
     case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES: return kernel.max_dynamic_shared_bytes;
-    case CU_FUNC_ATTRIBUTE_PTX_VERSION: return kernel.program.sites.front().unit->architecture();
+    case CU_FUNC_ATTRIBUTE_PTX_VERSION: return kernel.decoded.sites.front().unit->architecture();
     case CU_FUNC_ATTRIBUTE_BINARY_VERSION: return profile.capability;
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: return -1;  // The default.
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
@@ -44,15 +43,16 @@ std::span<const std::byte> packed_parameters(void** extra) {
   return {bytes, bytes ? size : 0};
 }
 
-std::vector<std::byte> gather_parameters(const Program& program, void** pointers, void** extra) {
+std::vector<std::byte> gather_parameters(const DecodedKernel& decoded, void** pointers,
+                                         void** extra) {
   require(!pointers || !extra);
   if (extra) {
     const std::span<const std::byte> packed = packed_parameters(extra);
-    require(packed.size() >= program.parameter_bytes);
-    return {packed.data(), packed.data() + program.parameter_bytes};
+    require(packed.size() >= decoded.parameter_bytes);
+    return {packed.data(), packed.data() + decoded.parameter_bytes};
   }
-  std::vector<std::byte> bytes(program.parameter_bytes);
-  for (std::size_t i = 0; const Field& field : program.parameters) {
+  std::vector<std::byte> bytes(decoded.parameter_bytes);
+  for (std::size_t i = 0; const Field& field : decoded.parameters) {
     require(pointers && pointers[i]);
     std::copy_n(static_cast<const std::byte*>(pointers[i++]), field.size,
                 bytes.data() + field.offset);
@@ -70,22 +70,22 @@ void cuFuncSetAttribute(CUfunction handle, CUfunction_attribute which, int value
   const std::shared_ptr<LoadedKernel> loaded = object_of<LoadedKernel>(handle);
   if (which == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) return;  // It is only a hint.
   require(which == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && value >= 0 &&
-          loaded->kernel->program.shared_bytes + value <= profile.max_shared_bytes);
+          loaded->kernel->decoded.shared_bytes + value <= profile.max_shared_bytes);
   loaded->kernel->max_dynamic_shared_bytes = value;
 }
 
-void cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction handle, int threads, std::size_t shared_bytes) {
+void cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction handle, int threads,
+                                                 std::size_t shared_bytes) {
   require(threads > 0);
   out(blocks) =
       static_cast<int>(object_of<LoadedKernel>(handle)->kernel->occupancy(threads, shared_bytes));
 }
 
 void cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction handle, void** parameters,
-                     void** extra) {
+                      void** extra) {
   require(config != nullptr && (config->attrs || config->numAttrs == 0));
   const BoundStream bound = BoundStream::of(config->hStream);
-  Launch launch =
-      describe_launch(handle, *config, parameters, extra);
+  Launch launch = describe_launch(handle, *config, parameters, extra);
   require(launch.context == bound.context, CUDA_ERROR_INVALID_HANDLE);
   for (const auto& [id, value] : std::span(config->attrs, config->numAttrs)) {
     apply_attribute(launch, id, value);
@@ -95,10 +95,10 @@ void cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction handle, void** pa
 }
 
 void cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-            unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-            CUstream stream, void** parameters, void** extra) {
-  const CUlaunchConfig config{
-      grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream, nullptr, 0};
+                    unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                    CUstream stream, void** parameters, void** extra) {
+  const CUlaunchConfig config{grid_x,  grid_y,       grid_z, block_x, block_y,
+                              block_z, shared_bytes, stream, nullptr, 0};
   cuLaunchKernelEx(&config, handle, parameters, extra);
 }
 
@@ -111,11 +111,10 @@ Launch describe_launch(CUfunction function, const Dimensions& grid, const Dimens
           loaded->kernel->blocks_in(grid),
           block,
           shared_bytes,
-          gather_parameters(loaded->kernel->program, pointers, extra)};
+          gather_parameters(loaded->kernel->decoded, pointers, extra)};
 }
 
-void apply_attribute(Launch& launch, CUlaunchAttributeID id,
-                     const CUlaunchAttributeValue& value) {
+void apply_attribute(Launch& launch, CUlaunchAttributeID id, const CUlaunchAttributeValue& value) {
   if (id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) launch.is_cooperative = value.cooperative != 0;
   if (id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION) {
     const auto [x, y, z] = value.clusterDim;

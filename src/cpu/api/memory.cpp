@@ -54,10 +54,12 @@ void cuMemPoolSetAttribute(CUmemoryPool handle, CUmemPool_attribute, void* value
   require(value != nullptr && find_object<Pool>(handle));
 }
 
-void cuMemPoolTrimTo(CUmemoryPool handle, std::size_t) { object_of<Pool>(handle, CUDA_ERROR_INVALID_VALUE); }
+void cuMemPoolTrimTo(CUmemoryPool handle, std::size_t) {
+  object_of<Pool>(handle, CUDA_ERROR_INVALID_VALUE);
+}
 
 void cuMemAllocFromPoolAsync(Address* address, std::size_t size, CUmemoryPool pool,
-                       CUstream stream) {
+                             CUstream stream) {
   require(address != nullptr && find_object<Pool>(pool));
   const BoundStream bound = BoundStream::of(stream);
   *address = size == 0 ? 0 : address_space().allocate(Kind::buffer, *bound.context, size).begin;
@@ -82,7 +84,8 @@ void cuMemHostAlloc(void** pointer, std::size_t size, unsigned) {
 void cuMemFreeHost(void* pointer) { free_when_idle(address_of(pointer), Kind::pinned); }
 
 void cuMemAllocManaged(Address* address, std::size_t size, unsigned flags) {
-  require(address != nullptr && size > 0 && (flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST));
+  require(address != nullptr && size > 0 &&
+          (flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST));
   *address = address_space().allocate(Kind::managed, *healthy_context(), size).begin;
 }
 
@@ -99,16 +102,20 @@ void cuMemHostGetDevicePointer(Address* address, void* pointer, unsigned flags) 
 }
 
 void cuPointerGetAttributes(unsigned count, CUpointer_attribute* which, void** values,
-                      Address address) {
+                            Address address) {
   require(which != nullptr && values != nullptr);
   const AddressSpace::Pin pin;
   const Allocation* found = address_space().find(address);
   const Allocation none, &memory = found && found->holds(address, 1) ? *found : none;
   for (const CUpointer_attribute attribute : std::span(which, count)) {
     // What the device does not know has zeros for attributes.
-    const auto give = [&, to = *values++]<class T>(T value) { out(static_cast<T*>(to)) = &memory == &none ? T{} : value; };
+    const auto give = [&, to = *values++]<class T>(T value) {
+      out(static_cast<T*>(to)) = &memory == &none ? T{} : value;
+    };
     switch (attribute) {
-      case CU_POINTER_ATTRIBUTE_MEMORY_TYPE: give(memory.is_on_host() ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE); break;
+      case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+        give(memory.is_on_host() ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE);
+        break;
       case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: give(address); break;
       case CU_POINTER_ATTRIBUTE_HOST_POINTER: give(memory.is_on_host() ? address : 0); break;
       case CU_POINTER_ATTRIBUTE_IS_MANAGED: give(unsigned{memory.kind == Kind::managed}); break;
@@ -121,12 +128,13 @@ void cuPointerGetAttributes(unsigned count, CUpointer_attribute* which, void** v
 }
 
 void cuTexObjectCreate(CUtexObject* handle, const CUDA_RESOURCE_DESC* source,
-                    const CUDA_TEXTURE_DESC* sampler, const CUDA_RESOURCE_VIEW_DESC* view) {
+                       const CUDA_TEXTURE_DESC* sampler, const CUDA_RESOURCE_VIEW_DESC* view) {
   require(handle != nullptr && source != nullptr && sampler != nullptr && view == nullptr);
   const std::shared_ptr<Context> context = healthy_context();
   require(source->resType == CU_RESOURCE_TYPE_PITCH2D);
   const std::optional<Texture> image = Texture::of(source->res.pitch2D, *sampler);
-  require(image && is_valid({image->address, image->size[0] * image->texel_bytes(), image->size[1], image->pitch}));
+  require(image && is_valid({image->address, image->size[0] * image->texel_bytes(), image->size[1],
+                             image->pitch}));
   const Allocation& memory = address_space().allocate(Kind::texture, *context, sizeof(Texture));
   std::memcpy(memory.bytes, &*image, sizeof(Texture));
   *handle = memory.begin;

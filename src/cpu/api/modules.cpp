@@ -13,7 +13,6 @@
 namespace cukiln::cpu {
 namespace {
 
-
 /// A linked image is this, the handle of its link, then each unit's name and text with a NUL after
 /// each, then one more NUL.
 constexpr std::string_view image_magic = "\177cukiln linked PTX";
@@ -79,8 +78,10 @@ void refuse_machine_code(const Logs& logs, std::string_view name) {
               std::string(name) + ": the CPU device runs PTX, and cannot run machine code");
 }
 
-/// The PTX that suits the device best, of each translation unit in a fatbin, an object or an archive.
-std::vector<image::Unit> ptx_in(InputKind kind, std::string_view bytes, const std::string& name, const Logs& logs) {
+/// The PTX that suits the device best, of each translation unit in a fatbin, an object or an
+/// archive.
+std::vector<image::Unit> ptx_in(InputKind kind, std::string_view bytes, const std::string& name,
+                                const Logs& logs) {
   std::vector<image::Unit> units;
   for (const image::Contained& contained : image::read_container(kind, bytes, name)) {
     units.push_back(image::choose_unit(contained, Target("cpu")));
@@ -125,7 +126,7 @@ void cuLinkCreate(unsigned count, CUjit_option* keys, void** values, CUlinkState
 }
 
 void cuLinkAddData(CUlinkState handle, CUjitInputType kind, void* bytes, std::size_t size,
-                 const char* name, unsigned, CUjit_option*, void**) {
+                   const char* name, unsigned, CUjit_option*, void**) {
   const std::shared_ptr<Link> link = object_of<Link>(handle);
   require(bytes != nullptr && !link->is_complete);
   const std::string file = name && *name != '\0' ? name : "input.ptx";
@@ -137,8 +138,11 @@ void cuLinkAddData(CUlinkState handle, CUjitInputType kind, void* bytes, std::si
   const std::string_view data(static_cast<const char*>(bytes), size);
   link->logs.reporting([&] {
     if (kind == CU_JIT_INPUT_PTX) return add(file, data.substr(0, data.find('\0')));
-    const InputKind container = kind == CU_JIT_INPUT_FATBINARY ? InputKind::fatbin : kind == CU_JIT_INPUT_OBJECT ? InputKind::object : InputKind::archive;
-    for (const image::Unit& unit : ptx_in(container, data, file, link->logs)) add(unit.name, unit.ptx);
+    const InputKind container = kind == CU_JIT_INPUT_FATBINARY ? InputKind::fatbin
+                                : kind == CU_JIT_INPUT_OBJECT  ? InputKind::object
+                                                               : InputKind::archive;
+    for (const image::Unit& unit : ptx_in(container, data, file, link->logs))
+      add(unit.name, unit.ptx);
   });
 }
 
@@ -153,7 +157,7 @@ void cuLinkComplete(CUlinkState handle, void** image, std::size_t* size) {
 void cuLinkDestroy(CUlinkState handle) { take_object<Link>(handle); }
 
 void cuModuleLoadDataEx(CUmodule* handle, const void* bytes, unsigned count, CUjit_option* keys,
-          void** values) {
+                        void** values) {
   require(handle != nullptr && bytes != nullptr);
   const Logs logs(count, keys, values);
   const char* code = static_cast<const char*>(bytes);
@@ -161,11 +165,18 @@ void cuModuleLoadDataEx(CUmodule* handle, const void* bytes, unsigned count, CUj
     return std::strncmp(code, magic.data(), magic.size()) == 0;
   };
   // In a program, nvcc wraps a fatbin in a magic number, a version and a pointer.
-  if (begins_with("\xB1\x43\x62\x46")) std::memcpy(static_cast<void*>(&code), code + 8, sizeof code);
+  if (begins_with("\xB1\x43\x62\x46"))
+    std::memcpy(static_cast<void*>(&code), code + 8, sizeof code);
   if (begins_with("\177ELF")) refuse_machine_code(logs, "input");
   logs.reporting([&] {
-    const std::string text = begins_with(image::fatbin_magic) ? ptx_in(InputKind::fatbin, image::fatbin_at(code), "input", logs)[0].ptx : "";
-    const std::shared_ptr<LoadedModule> loaded = begins_with(image_magic) ? load_linked(code + image_magic.size()) : load_units({read_unit(text.empty() ? std::string_view(code) : text, "input.ptx")});
+    const std::string text =
+        begins_with(image::fatbin_magic)
+            ? ptx_in(InputKind::fatbin, image::fatbin_at(code), "input", logs)[0].ptx
+            : "";
+    const std::shared_ptr<LoadedModule> loaded =
+        begins_with(image_magic)
+            ? load_linked(code + image_magic.size())
+            : load_units({read_unit(text.empty() ? std::string_view(code) : text, "input.ptx")});
     give_handle(handle, loaded, loaded->context.get());
   });
 }

@@ -18,7 +18,8 @@ Area area_anywhere(Area area) {
 }
 
 /// One side of `copy`, which begins `offset` bytes into the memory.
-Area area_of(const CUDA_MEMCPY3D& copy, CUmemorytype type, const void* host, Address device, std::size_t offset, std::size_t pitch) {
+Area area_of(const CUDA_MEMCPY3D& copy, CUmemorytype type, const void* host, Address device,
+             std::size_t offset, std::size_t pitch) {
   const Address base = type == CU_MEMORYTYPE_HOST ? reinterpret_cast<Address>(host) : device;
   require(base != 0);
   return area_anywhere({base + offset, copy.WidthInBytes, copy.Height, pitch});
@@ -39,7 +40,8 @@ void start_copy(const BoundStream& bound, const PreparedCopy& copy) {
 
 void copy_areas(const BoundStream& bound, const Area& to, const Area& from) {
   if (to.row_bytes == 0) return;
-  start_copy(bound, {valid_task(copy_task(bound.context, to, from)), to.is_pageable || from.is_pageable});
+  start_copy(bound,
+             {valid_task(copy_task(bound.context, to, from)), to.is_pageable || from.is_pageable});
 }
 
 template <class T>
@@ -54,15 +56,15 @@ void cuMemcpyDtoDAsync(Address to, Address from, std::size_t size, CUstream stre
   copy_areas(BoundStream::of(stream), {to, size}, {from, size});
 }
 
-void cuMemcpyPeerAsync(Address to, CUcontext target, Address from,
-                             CUcontext source, std::size_t size, CUstream stream) {
+void cuMemcpyPeerAsync(Address to, CUcontext target, Address from, CUcontext source,
+                       std::size_t size, CUstream stream) {
   require(find_object<Context>(target) && find_object<Context>(source), CUDA_ERROR_INVALID_CONTEXT);
   cuMemcpyDtoDAsync(to, from, size, stream);
 }
 
 void cuMemcpyDtoHAsync(void* to, Address from, std::size_t size, CUstream stream) {
   copy_areas(BoundStream::of(stream), area_anywhere({reinterpret_cast<Address>(to), size}),
-                    {from, size});
+             {from, size});
 }
 
 void cuMemcpyHtoDAsync(Address to, const void* from, std::size_t size, CUstream stream) {
@@ -84,19 +86,27 @@ void cuMemcpy3DAsync(const CUDA_MEMCPY3D* copy, CUstream stream) {
   start_copy(bound, prepare_copy(bound.context, *copy));
 }
 
-void cuMemsetD8Async(Address to, unsigned char value, std::size_t count, CUstream stream) { fill_with(to, value, count, stream); }
+void cuMemsetD8Async(Address to, unsigned char value, std::size_t count, CUstream stream) {
+  fill_with(to, value, count, stream);
+}
 
-void cuMemsetD16Async(Address to, unsigned short value, std::size_t count, CUstream stream) { fill_with(to, value, count, stream); }
+void cuMemsetD16Async(Address to, unsigned short value, std::size_t count, CUstream stream) {
+  fill_with(to, value, count, stream);
+}
 
-void cuMemsetD32Async(Address to, unsigned value, std::size_t count, CUstream stream) { fill_with(to, value, count, stream); }
+void cuMemsetD32Async(Address to, unsigned value, std::size_t count, CUstream stream) {
+  fill_with(to, value, count, stream);
+}
 
 PreparedCopy prepare_copy(std::shared_ptr<Context> context, const CUDA_MEMCPY3D& copy) {
   require(copy.Depth <= 1 && copy.srcZ == 0 && copy.dstZ == 0, CUDA_ERROR_NOT_SUPPORTED);
-  if (copy.WidthInBytes == 0 || copy.Height == 0 || copy.Depth == 0) return {std::make_shared<Task>()};
-  const Area to = area_of(copy, copy.dstMemoryType, copy.dstHost, copy.dstDevice, copy.dstY * copy.dstPitch + copy.dstXInBytes, copy.dstPitch);
-  const Area from = area_of(copy, copy.srcMemoryType, copy.srcHost, copy.srcDevice, copy.srcY * copy.srcPitch + copy.srcXInBytes, copy.srcPitch);
-  return {valid_task(copy_task(std::move(context), to, from)),
-          to.is_pageable || from.is_pageable};
+  if (copy.WidthInBytes == 0 || copy.Height == 0 || copy.Depth == 0)
+    return {std::make_shared<Task>()};
+  const Area to = area_of(copy, copy.dstMemoryType, copy.dstHost, copy.dstDevice,
+                          copy.dstY * copy.dstPitch + copy.dstXInBytes, copy.dstPitch);
+  const Area from = area_of(copy, copy.srcMemoryType, copy.srcHost, copy.srcDevice,
+                            copy.srcY * copy.srcPitch + copy.srcXInBytes, copy.srcPitch);
+  return {valid_task(copy_task(std::move(context), to, from)), to.is_pageable || from.is_pageable};
 }
 
 TaskPointer prepare_fill(std::shared_ptr<Context> context, const CUDA_MEMSET_NODE_PARAMS& fill) {
@@ -104,8 +114,8 @@ TaskPointer prepare_fill(std::shared_ptr<Context> context, const CUDA_MEMSET_NOD
   require((width == 1 || width == 2 || width == 4) && fill.width <= max_buffer_bytes);
   if (fill.width == 0 || fill.height == 0) return std::make_shared<Task>();
   return valid_task(fill_task(std::move(context),
-                                         {fill.dst, fill.width * width, fill.height, fill.pitch},
-                                         fill.value, width));
+                              {fill.dst, fill.width * width, fill.height, fill.pitch}, fill.value,
+                              width));
 }
 
 }  // namespace cukiln::cpu

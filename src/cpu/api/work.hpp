@@ -14,10 +14,10 @@ Launch describe_launch(CUfunction function, const Dimensions& grid, const Dimens
 /// The same for a CUlaunchConfig or a CUDA_KERNEL_NODE_PARAMS.
 Launch describe_launch(CUfunction function, const auto& shape, void** pointers, void** extra) {
   return describe_launch(function, {shape.gridDimX, shape.gridDimY, shape.gridDimZ},
-                         {shape.blockDimX, shape.blockDimY, shape.blockDimZ}, shape.sharedMemBytes, pointers, extra);
+                         {shape.blockDimX, shape.blockDimY, shape.blockDimZ}, shape.sharedMemBytes,
+                         pointers, extra);
 }
-void apply_attribute(Launch& launch, CUlaunchAttributeID id,
-                     const CUlaunchAttributeValue& value);
+void apply_attribute(Launch& launch, CUlaunchAttributeID id, const CUlaunchAttributeValue& value);
 
 struct PreparedCopy {
   TaskPointer task;

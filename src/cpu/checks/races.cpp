@@ -183,7 +183,7 @@ void BlockRaces::report(const Op& op, const Access& access, unsigned thread, Add
               formatted("data race: {}, {}\n  nothing orders it after {} at {}, by {}",
                         describe_access(access), block_.memory.describe(generic, thread),
                         deeds[static_cast<std::size_t>(earlier.kind)],
-                        describe_site(launch.program().sites[earlier.site]),
+                        describe_site(launch.decoded().sites[earlier.site]),
                         describe_thread(launch, earlier.block, earlier.thread)));
 }
 

@@ -84,7 +84,7 @@ std::string describe_offset(std::int64_t offset, std::size_t size, std::string_v
 Fault thread_fault(const Block& block, const Op& op, unsigned thread, CUresult status,
                    std::string_view what) {
   const Launch& launch = block.launch;
-  const Site& site = launch.program().sites[op.site];
+  const Site& site = launch.decoded().sites[op.site];
   const std::string_view headline = what.substr(0, what.find('\n'));
   std::string report = formatted("{}: {}\n  in kernel {}, {}", describe_site(site), headline,
                                  demangle(launch.kernel->function->name),
@@ -107,7 +107,7 @@ Fault deadlock_fault(const Block& block) {
   const auto add = [&](const Op& op, const ThreadMask& threads, std::string_view cause) {
     unsigned count = 0;
     for (const LaneMask lanes : threads) count += std::popcount(lanes);
-    what += formatted("\n  {}: {}, from {}, {}", describe_site(launch.program().sites[op.site]),
+    what += formatted("\n  {}: {}, from {}, {}", describe_site(launch.decoded().sites[op.site]),
                       count_of(count, "thread"),
                       describe_point(coordinates(first_thread(threads), launch.block)), cause);
     if (first_op) return;

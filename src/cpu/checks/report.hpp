@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "cpu/execute/block.hpp"
-#include "cpu/execute/program.hpp"
+#include "cpu/execute/decoded_kernel.hpp"
 #include "cpu/schedule/context.hpp"
 
 namespace cukiln::cpu {

@@ -26,7 +26,7 @@ ByWidth lay_out_rows(const ByWidth& counts, u32& bytes) {
 
 class Assembler {
  public:
-  explicit Assembler(Code& code) : code_(code), program_(code.program) {}
+  explicit Assembler(Code& code) : code_(code), program_(code.decoded) {}
 
   void run() {
     Graph calls;
@@ -196,7 +196,7 @@ class Assembler {
   /// Now that no list will move again.
   void set_pointers() {
     const Slot* slots = program_.slots.data();
-    Program::Setup& setup = program_.setup;
+    DecodedKernel::Setup& setup = program_.setup;
     for (std::vector<Op>* ops : {&setup.launch, &setup.block, &setup.thread, &program_.ops}) {
       for (Op& op : *ops)
         op.slots = std::exchange(slots, slots + op.result_count + op.source_count);
@@ -209,7 +209,7 @@ class Assembler {
   static constexpr std::size_t unplaced = ~std::size_t{0};
 
   Code& code_;
-  Program& program_;
+  DecodedKernel& program_;
   std::vector<Placement> placements_;
   std::vector<Jump> jumps_;
   ByWidth common_offsets_{};
@@ -218,9 +218,9 @@ class Assembler {
 
 }  // namespace
 
-Program assemble(Code code) {
+DecodedKernel assemble(Code code) {
   Assembler(code).run();
-  return std::move(code.program);
+  return std::move(code.decoded);
 }
 
 }  // namespace cukiln::cpu

@@ -73,7 +73,7 @@ void Code::begin_routine(u32 routine) {
   label_ = new_label();
 }
 
-void Code::set_site(const Site& site) { program.sites.push_back(site); }
+void Code::set_site(const Site& site) { decoded.sites.push_back(site); }
 
 Label Code::new_label() {
   routine().blocks.emplace_back();

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cpu/decode/operation.hpp"
-#include "cpu/execute/program.hpp"
+#include "cpu/execute/decoded_kernel.hpp"
 
 namespace cukiln::cpu {
 
@@ -67,7 +67,7 @@ class Code {
   std::vector<ValueInfo> values;
   std::deque<Routine> routines;            ///< The kernel's is the first.
   std::array<std::vector<Step>, 3> setup;  ///< By the home of their results.
-  Program program;                         ///< Its tables. `assemble` adds the ops.
+  DecodedKernel decoded;                   ///< Its tables. `assemble` adds the ops.
 
   Width width(Value value) const { return values[value.index].width; }
   bool is_uniform(Value value) const { return values[value.index].home <= Home::block; }
@@ -103,7 +103,7 @@ class Code {
  private:
   BasicBlock& current() { return routine().blocks[label_]; }
   Value resolve(Value value) const;
-  u32 site() const { return static_cast<u32>(program.sites.size() - 1); }
+  u32 site() const { return static_cast<u32>(decoded.sites.size() - 1); }
 
   std::map<std::pair<u64, Width>, Value> constants_;
   u32 routine_ = 0;

@@ -59,8 +59,8 @@ void Decoder::lay_out_frame() {
     const bool is_of_kernel = function.is_kernel && i < function.parameter_count;
     const bool is_parameter = variable.space == Space::param && !is_of_kernel;
     if (!is_parameter && variable.space != Space::local) continue;
-    if (variable.size() > profile.max_stack_bytes || variable.alignment() > profile.max_stack_bytes ||
-        size > profile.max_stack_bytes) {
+    if (variable.size() > profile.max_stack_bytes ||
+        variable.alignment() > profile.max_stack_bytes || size > profile.max_stack_bytes) {
       throw Unsupported{formatted("{} does not fit the {} bytes of a thread's local memory",
                                   variable.name, profile.max_stack_bytes)};
     }
@@ -76,7 +76,7 @@ void Decoder::lay_out_frame() {
     size += is_parameter ? 4 * word_count(variable) : variable.size();
   }
 
-  code.program.has_unbounded_stack |= has_dynamic_stack_;
+  code.decoded.has_unbounded_stack |= has_dynamic_stack_;
   frame_ = constant(variable_address(0));
   if (size == 0 && !has_dynamic_stack_) return;
   code.routine().frame_bytes = function.is_kernel ? size : size + alignment;

@@ -201,7 +201,7 @@ std::optional<s64> Decoder::kernel_parameter_offset(const Operand& address) cons
       address.index >= function.parameter_count) {
     return std::nullopt;
   }
-  return static_cast<s64>(code.program.parameters[address.index].offset + address.value);
+  return static_cast<s64>(code.decoded.parameters[address.index].offset + address.value);
 }
 
 Value Decoder::compute(const Operation& operation) {
@@ -255,8 +255,8 @@ Pointer Decoder::locate_symbol(const Operand& symbol) {
     variable.entity = &function.variables[symbol.index];
   }
   const Space space = variable->space;
-  const Address address =
-      space == Space::shared ? kernel.shared_address(variable) : kernel.symbols.address_of(variable);
+  const Address address = space == Space::shared ? kernel.shared_address(variable)
+                                                 : kernel.symbols.address_of(variable);
   return {constant(address, address_width(space)), symbol.value, space};
 }
 

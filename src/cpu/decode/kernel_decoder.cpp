@@ -10,29 +10,31 @@
 
 namespace cukiln::cpu {
 
-Program decode_kernel(const SymbolTable& symbols, FunctionSymbol kernel, const Reach& reach) {
+DecodedKernel decode_kernel(const SymbolTable& symbols, FunctionSymbol kernel, const Reach& reach) {
   if (kernel->defect) std::rethrow_exception(kernel->defect);
   return KernelDecoder(symbols, kernel).decode(reach);
 }
 
-KernelDecoder::KernelDecoder(const SymbolTable& its_symbols, FunctionSymbol kernel) : symbols(its_symbols) {
+KernelDecoder::KernelDecoder(const SymbolTable& its_symbols, FunctionSymbol kernel)
+    : symbols(its_symbols) {
   routine_of(kernel);
   lay_out_parameters();
-  code.program.shared_variables = {{"reserved shared memory", 0, profile.reserved_shared_bytes},
+  code.decoded.shared_variables = {{"reserved shared memory", 0, profile.reserved_shared_bytes},
                                    {"dynamic shared memory"}};
 }
 
-Program KernelDecoder::decode(const Reach& reach) && {
+DecodedKernel KernelDecoder::decode(const Reach& reach) && {
   for (u32 routine = 0; routine < functions_.size(); ++routine) decode_routine(routine, reach);
-  Program& program = code.program;
-  program.shared_variables[dynamic_shared_slot].offset =
-      round_up(profile.reserved_shared_bytes + program.shared_bytes, 64);
+  DecodedKernel& decoded = code.decoded;
+  decoded.shared_variables[dynamic_shared_slot].offset =
+      round_up(profile.reserved_shared_bytes + decoded.shared_bytes, 64);
   // The parts of a program point into one another, so it is moved and never copied.
-  Program assembled = assemble(std::move(code));
+  DecodedKernel assembled = assemble(std::move(code));
   if (assembled.stack_bytes > profile.max_stack_bytes) {
-    refuse_ptx(*functions_[0].unit, functions_[0]->position,
-               formatted("{} needs {} bytes of local memory for each thread; the limit is {}",
-                         demangle(functions_[0]->name), assembled.stack_bytes, profile.max_stack_bytes));
+    refuse_ptx(
+        *functions_[0].unit, functions_[0]->position,
+        formatted("{} needs {} bytes of local memory for each thread; the limit is {}",
+                  demangle(functions_[0]->name), assembled.stack_bytes, profile.max_stack_bytes));
   }
   return assembled;
 }
@@ -70,21 +72,22 @@ u32 KernelDecoder::routine_of(FunctionSymbol function) {
 u32 KernelDecoder::shared_address(VariableSymbol variable) {
   if (variable->defect) std::rethrow_exception(variable->defect);
   if (variable->linkage == ptx::Linkage::external) return variable_address(dynamic_shared_slot);
-  Program& program = code.program;
+  DecodedKernel& decoded = code.decoded;
   const auto [entry, is_new] = shared_addresses_.try_emplace(
-      variable.entity, variable_address(program.shared_variables.size()));
+      variable.entity, variable_address(decoded.shared_variables.size()));
   if (!is_new) return entry->second;
 
-  const std::size_t offset = round_up(program.shared_bytes, variable->alignment());
-  if (variable->size() > profile.default_shared_bytes || offset + variable->size() > profile.default_shared_bytes ||
-      program.shared_variables.size() == max_variable_slots) {
+  const std::size_t offset = round_up(decoded.shared_bytes, variable->alignment());
+  if (variable->size() > profile.default_shared_bytes ||
+      offset + variable->size() > profile.default_shared_bytes ||
+      decoded.shared_variables.size() == max_variable_slots) {
     refuse_ptx(*variable.unit, variable->position,
                formatted("with {}, kernel {} declares {} bytes of shared memory; the limit is {}",
                          demangle(variable->name), demangle(functions_[0]->name),
                          offset + variable->size(), profile.default_shared_bytes));
   }
-  program.shared_bytes = offset + variable->size();
-  program.shared_variables.push_back({"shared variable " + demangle(variable->name),
+  decoded.shared_bytes = offset + variable->size();
+  decoded.shared_variables.push_back({"shared variable " + demangle(variable->name),
                                       profile.reserved_shared_bytes + offset, variable->size()});
   return entry->second;
 }
@@ -102,16 +105,17 @@ Value KernelDecoder::link() {
 }
 
 void KernelDecoder::lay_out_parameters() {
-  Program& program = code.program;
+  DecodedKernel& decoded = code.decoded;
   for (const ptx::Variable& parameter : functions_[0]->parameters()) {
-    const std::size_t offset = round_up(program.parameter_bytes, parameter.alignment());
-    if (parameter.size() > profile.max_parameter_bytes || offset + parameter.size() > profile.max_parameter_bytes) {
+    const std::size_t offset = round_up(decoded.parameter_bytes, parameter.alignment());
+    if (parameter.size() > profile.max_parameter_bytes ||
+        offset + parameter.size() > profile.max_parameter_bytes) {
       refuse_ptx(*functions_[0].unit, parameter.position,
                  formatted("the parameters of {} take more than {} bytes",
                            demangle(functions_[0]->name), profile.max_parameter_bytes));
     }
-    program.parameters.push_back({parameter.name, offset, parameter.size()});
-    program.parameter_bytes = offset + parameter.size();
+    decoded.parameters.push_back({parameter.name, offset, parameter.size()});
+    decoded.parameter_bytes = offset + parameter.size();
   }
 }
 

@@ -9,14 +9,14 @@ namespace cukiln::cpu {
 
 /// Decodes `kernel` and all that it may call. Throws BuildError for what the device lacks within
 /// its `reach`. Beyond that, only a pointer from memory leads to a function, so it is made to trap.
-Program decode_kernel(const SymbolTable& symbols, FunctionSymbol kernel, const Reach& reach);
+DecodedKernel decode_kernel(const SymbolTable& symbols, FunctionSymbol kernel, const Reach& reach);
 
 /// What the functions of one kernel share while they are decoded.
 class KernelDecoder {
  public:
   KernelDecoder(const SymbolTable& its_symbols, FunctionSymbol kernel);
 
-  Program decode(const Reach& reach) &&;
+  DecodedKernel decode(const Reach& reach) &&;
 
   /// The routine of `function`, which is decoded in its turn.
   u32 routine_of(FunctionSymbol function);

@@ -18,6 +18,6 @@ void remove_unused_steps(Routine& routine, const std::vector<ValueInfo>& values)
 void allocate_rows(Routine& routine, std::vector<ValueInfo>& values);
 
 /// Runs the passes above, and lays out the register file, the stack and the ops.
-Program assemble(Code code);
+DecodedKernel assemble(Code code);
 
 }  // namespace cukiln::cpu

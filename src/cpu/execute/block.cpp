@@ -11,28 +11,28 @@ namespace cukiln::cpu {
 Block::Block(Grid& its_grid)
     : grid(its_grid),
       launch(grid.launch()),
-      paths(launch.threads(), launch.program().warp_register_bytes,
-            std::to_address(launch.program().ops.end())),
+      paths(launch.threads(), launch.decoded().warp_register_bytes,
+            std::to_address(launch.decoded().ops.end())),
       barriers(*this),
       rendezvous(*this),
       memory(*this),
       races(grid.races() ? std::make_unique<BlockRaces>(*this, *grid.races()) : nullptr),
       registers_(launch.register_bytes()) {
-  run_setup(launch.program().setup.launch);
+  run_setup(launch.decoded().setup.launch);
   paths.start();
-  for (const Op& op : launch.program().setup.thread) op.run(op, *this);
+  for (const Op& op : launch.decoded().setup.thread) op.run(op, *this);
 }
 
 Block::~Block() = default;
 
 void Block::start(std::uint64_t index) {
   index_ = index;
-  run_setup(launch.program().setup.block);
+  run_setup(launch.decoded().setup.block);
   paths.start();
   barriers.reset();
   memory.reset();
   if (races) races->reset();
-  next_ = &launch.program().ops[launch.program().entry];
+  next_ = &launch.decoded().ops[launch.decoded().entry];
 }
 
 Outcome Block::run() {

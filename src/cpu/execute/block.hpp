@@ -90,7 +90,8 @@ class Block {
   }
 
   /// Throws the fault that `thread` has made at `op`.
-  [[noreturn]] void fail(const Op& op, unsigned thread, CUresult status, std::string_view what) const;
+  [[noreturn]] void fail(const Op& op, unsigned thread, CUresult status,
+                         std::string_view what) const;
 
   Grid& grid;
   const Launch& launch;

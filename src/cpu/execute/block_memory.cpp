@@ -50,7 +50,7 @@ BlockMemory::BlockMemory(Block& block)
       shared_bytes_(block.launch.shared_bytes()),
       shared_(shared_bytes_) {
   const Launch& launch = block.launch;
-  for (const Field& variable : launch.program().shared_variables) {
+  for (const Field& variable : launch.decoded().shared_variables) {
     shared_regions_.push_back({variable_address(shared_regions_.size()), variable.size,
                                shared_.data() + variable.offset});
   }
@@ -125,7 +125,7 @@ std::byte* BlockMemory::locate(const Op& op, const Access& access, unsigned thre
     const std::span flags(target.written + offset, access.size);
     // A struct is copied with its padding, so bytes that are partly written pass.
     if (access.kind != Access::Kind::write && std::ranges::count(flags, 1) == 0 &&
-        !may_read_unwritten(block_.launch.program().sites[op.site], space)) {
+        !may_read_unwritten(block_.launch.decoded().sites[op.site], space)) {
       block_.fail(
           op, thread, CUDA_ERROR_LAUNCH_FAILED,
           formatted("uninitialised {}, {}", describe_access(access), describe(generic, thread)));
@@ -217,7 +217,7 @@ std::string BlockMemory::describe(Address generic, unsigned thread) {
   std::string what = "parameter list";
   if (space == Space::local) what = "local memory of the thread";
   if (space == Space::shared) {
-    what = block_.launch.program().shared_variables[variable_slot(generic)].name;
+    what = block_.launch.decoded().shared_variables[variable_slot(generic)].name;
   }
   if (target.allocation) what = name_allocation(*target.allocation);
   if (space == Space::constant) what = "constant " + what;

@@ -55,14 +55,14 @@ Handler branch_handler(bool is_negated, bool is_backward) {
 }
 
 const Op* call_routine(const Op& op, Block& block) {
-  const auto place = static_cast<std::uint32_t>(&op + 1 - block.launch.program().ops.data());
+  const auto place = static_cast<std::uint32_t>(&op + 1 - block.launch.decoded().ops.data());
   const Rows<std::uint32_t> link = block.rows<std::uint32_t>(op.result());
   block.for_each_thread([&](const Warp& warp, unsigned lane) { link[warp][lane] = place; });
   return block.paths.loop_back(op.target, call_cost);
 }
 
 const Op* return_to_caller(const Op& op, Block& block) {
-  const Op* ops = block.launch.program().ops.data();
+  const Op* ops = block.launch.decoded().ops.data();
   const Rows<std::uint32_t> link = block.rows<std::uint32_t>(op.source());
   const Warp first = block.active().front();
   const std::uint32_t usual = link[first][first.first_lane()];

@@ -24,13 +24,13 @@ namespace {
 constexpr std::chrono::microseconds batch_time{200};
 
 /// A block that waits is worth this many that merely ran long, as a sign that others must start.
-constexpr std::size_t impatience_of_a_wait = 16;
+constexpr std::size_t stalls_per_wait = 16;
 
 /// The state of the Progress after whose cancel the kernel's blocks do nothing, or null.
 Address find_progress(const Launch& launch) {
   const auto place = ptx::progress::find_early_exit(*launch.kernel->function);
   if (!place) return 0;
-  const Field& parameter = launch.program().parameters[place->parameter];
+  const Field& parameter = launch.decoded().parameters[place->parameter];
   Address state = 0;
   if (parameter.size < sizeof state || place->offset > parameter.size - sizeof state) return 0;
   std::memcpy(&state, &launch.parameters[parameter.offset + place->offset], sizeof state);
@@ -58,7 +58,7 @@ std::size_t resident_limit(const Launch& launch) {
   constexpr std::size_t memory = 256 << 20;
   if (launch.is_cooperative) return volume(launch.grid);
   const std::size_t each = blocks_per_multiprocessor(
-      launch.threads(), launch.program().shared_bytes + launch.dynamic_shared_bytes);
+      launch.threads(), launch.decoded().shared_bytes + launch.dynamic_shared_bytes);
   const std::size_t block_bytes = sizeof(Block) + launch.register_bytes() + launch.shared_bytes() +
                                   launch.threads() * launch.stack_bytes;
   return std::max(multiprocessor_count() * each,
@@ -72,7 +72,7 @@ std::uint64_t next_grid_id() {
 
 Fault out_of_memory_fault(const Launch& launch) {
   return {CUDA_ERROR_LAUNCH_FAILED, formatted("the host ran out of memory while running kernel {}",
-                                           demangle(launch.kernel->function->name))};
+                                              demangle(launch.kernel->function->name))};
 }
 
 /// Finishes the grid's task when the last worker leaves, and after all that it held is released.
@@ -88,13 +88,13 @@ struct RunningGrid {
 
 struct GridJob final : Job {
   std::shared_ptr<RunningGrid> running;
-  Grid::Seat seat;
+  Grid::WorkerState worker;
 
   bool step() override {
     Grid& grid = *running->grid;
     try {
       const AddressSpace::Pin pin;
-      return grid.take_turn(seat);
+      return grid.take_turn(worker);
     } catch (Fault& fault) {
       grid.launch().context->poison(std::move(fault));
     } catch (const std::bad_alloc&) {
@@ -107,10 +107,10 @@ struct GridJob final : Job {
 bool start_grid(std::shared_ptr<RunningGrid> running, const TaskPointer& task) {
   if (running->grid->launch().context->is_stopped()) return true;
   running->task = task;
-  for (unsigned seats = running->grid->seat_count(); seats > 0; --seats) {
+  for (unsigned workers = running->grid->worker_limit(); workers > 0; --workers) {
     auto job = std::make_unique<GridJob>();
     // The last job takes our reference, so that it is a worker that ends the grid.
-    job->running = seats > 1 ? running : std::exchange(running, nullptr);
+    job->running = workers > 1 ? running : std::exchange(running, nullptr);
     run_on_worker(std::move(job));
   }
   return false;
@@ -119,10 +119,10 @@ bool start_grid(std::shared_ptr<RunningGrid> running, const TaskPointer& task) {
 }  // namespace
 
 TaskSpan prepare_grid(Launch launch) {
-  const Program& program = launch.program();
+  const DecodedKernel& decoded = launch.decoded();
   const std::size_t limit = std::max<std::size_t>(launch.context->limits.stack_size, 1);
-  const std::size_t for_recursion = program.has_unbounded_stack ? limit : 0;
-  launch.stack_bytes = round_up(program.stack_bytes + for_recursion, 16);
+  const std::size_t for_recursion = decoded.has_unbounded_stack ? limit : 0;
+  launch.stack_bytes = round_up(decoded.stack_bytes + for_recursion, 16);
   launch.checks = launch.context->checks;
 
   auto running = std::make_shared<RunningGrid>();
@@ -131,7 +131,7 @@ TaskSpan prepare_grid(Launch launch) {
       std::make_shared<Task>([running = std::move(running)](const TaskPointer& task) mutable {
         return start_grid(std::move(running), task);
       });
-  return {first, program.calls_library ? grid.children().completion_after(first) : first};
+  return {first, decoded.calls_library ? grid.children().completion_after(first) : first};
 }
 
 Grid::Grid(Launch launch)
@@ -139,7 +139,7 @@ Grid::Grid(Launch launch)
       id_(next_grid_id()),
       max_parked_(resident_limit(launch_)),
       progress_(find_progress(launch_)),
-      children_(launch_.program().calls_library ? std::make_unique<Children>() : nullptr),
+      children_(launch_.decoded().calls_library ? std::make_unique<Children>() : nullptr),
       unstarted_{{0, volume(launch_.grid)}} {
   if ((launch_.checks & driver::check_races) != 0) races_ = std::make_unique<GridRaces>();
   if (launch_.is_cooperative) {
@@ -150,32 +150,32 @@ Grid::Grid(Launch launch)
 }
 
 Grid::~Grid() {
-  if (launch_.program().calls_library) std::fflush(stdout);
+  if (launch_.decoded().calls_library) std::fflush(stdout);
   if (workspace_ != 0) address_space().free(workspace_);
 }
 
 // One worker at a time needs no locks on the record of accesses, and finds the same race each time.
-unsigned Grid::seat_count() const {
+unsigned Grid::worker_limit() const {
   if (races_) return 1;
   return static_cast<unsigned>(std::min<std::uint64_t>(worker_count(), volume(launch_.grid)));
 }
 
-bool Grid::take_turn(Seat& seat) {
+bool Grid::take_turn(WorkerState& worker) {
   Batch batch;
   std::unique_ptr<Block> parked;
-  if (launch_.context->is_stopped() || !claim(seat, batch, parked)) return false;
+  if (launch_.context->is_stopped() || !claim(worker, batch, parked)) return false;
   if (!parked) {
-    run_batch(seat, batch);
+    run_batch(worker, batch);
   } else if (const Outcome outcome = parked->run(); outcome != Outcome::finished) {
     park(std::move(parked), outcome, {});
   } else {
-    impatience_.store(0, std::memory_order_relaxed);
-    seat.block = std::move(parked);
+    stalls_.store(0, std::memory_order_relaxed);
+    worker.block = std::move(parked);
   }
   return true;
 }
 
-bool Grid::claim(Seat& seat, Batch& batch, std::unique_ptr<Block>& parked) {
+bool Grid::claim(WorkerState& worker, Batch& batch, std::unique_ptr<Block>& parked) {
   const std::lock_guard lock(mutex_);
   // A GPU runs through cancelled blocks in a nanosecond each, but here they would take thousands.
   if (progress_ != 0 && is_cancelled(progress_)) unstarted_.clear();
@@ -190,27 +190,27 @@ bool Grid::claim(Seat& seat, Batch& batch, std::unique_ptr<Block>& parked) {
   // Blocks that wait for one another do best when they start in order.
   Batch& rest = unstarted_.front();
   const std::uint64_t fair_share = (rest.end - rest.first) / (2 * worker_count()) + 1;
-  seat.batch_size = has_waited_ ? 1 : std::min(seat.batch_size, fair_share);
-  batch = {rest.first, rest.first + seat.batch_size};
+  worker.batch_size = has_waited_ ? 1 : std::min(worker.batch_size, fair_share);
+  batch = {rest.first, rest.first + worker.batch_size};
   rest.first = batch.end;
   if (rest.first == rest.end) unstarted_.pop_front();
   return true;
 }
 
-void Grid::run_batch(Seat& seat, Batch batch) {
-  if (!seat.block) seat.block = std::make_unique<Block>(*this);
+void Grid::run_batch(WorkerState& worker, Batch batch) {
+  if (!worker.block) worker.block = std::make_unique<Block>(*this);
   const auto deadline = std::chrono::steady_clock::now() + batch_time;
   while (batch.first < batch.end && !launch_.context->is_stopped()) {
-    seat.block->start(batch.first++);
-    if (const Outcome outcome = seat.block->run(); outcome != Outcome::finished) {
-      seat.batch_size = 1;
-      park(std::move(seat.block), outcome, batch);
+    worker.block->start(batch.first++);
+    if (const Outcome outcome = worker.block->run(); outcome != Outcome::finished) {
+      worker.batch_size = 1;
+      park(std::move(worker.block), outcome, batch);
       return;
     }
   }
-  impatience_.store(0, std::memory_order_relaxed);
+  stalls_.store(0, std::memory_order_relaxed);
   const bool was_quick = std::chrono::steady_clock::now() < deadline;
-  seat.batch_size = was_quick ? 2 * seat.batch_size : (seat.batch_size + 1) / 2;
+  worker.batch_size = was_quick ? 2 * worker.batch_size : (worker.batch_size + 1) / 2;
 }
 
 void Grid::park(std::unique_ptr<Block> block, Outcome outcome, Batch unstarted) {
@@ -221,9 +221,9 @@ void Grid::park(std::unique_ptr<Block> block, Outcome outcome, Batch unstarted) 
                       unstarted);
   }
   has_waited_ |= outcome == Outcome::waiting;
-  impatience_ += outcome == Outcome::waiting ? impatience_of_a_wait : 1;
-  if (impatience_ < impatience_of_a_wait * parked_.size()) return;
-  impatience_ = 0;
+  stalls_ += outcome == Outcome::waiting ? stalls_per_wait : 1;
+  if (stalls_ < stalls_per_wait * parked_.size()) return;
+  stalls_ = 0;
   admissions_ = parked_.size() / 4 + 1;
   lock.unlock();
   // What they all wait for may be the host's doing.

@@ -22,7 +22,7 @@ TaskSpan prepare_grid(Launch launch);
 class Grid {
  public:
   /// What one worker keeps from one turn to the next.
-  struct Seat {
+  struct WorkerState {
     std::unique_ptr<Block> block;
     std::uint64_t batch_size = 1;
   };
@@ -31,9 +31,9 @@ class Grid {
   ~Grid();
 
   /// How many workers it can use.
-  unsigned seat_count() const;
-  /// Runs some blocks, or part of one. Returns false once there is nothing left for this seat.
-  bool take_turn(Seat& seat);
+  unsigned worker_limit() const;
+  /// Runs some blocks, or part of one. Returns false once there is nothing left for this worker.
+  bool take_turn(WorkerState& worker);
 
   const Launch& launch() const { return launch_; }
   std::uint64_t id() const { return id_; }
@@ -48,8 +48,8 @@ class Grid {
     std::uint64_t end = 0;
   };
 
-  bool claim(Seat& seat, Batch& batch, std::unique_ptr<Block>& parked);
-  void run_batch(Seat& seat, Batch batch);
+  bool claim(WorkerState& worker, Batch& batch, std::unique_ptr<Block>& parked);
+  void run_batch(WorkerState& worker, Batch batch);
   void park(std::unique_ptr<Block> block, Outcome outcome, Batch unstarted);
 
   const Launch launch_;
@@ -63,8 +63,8 @@ class Grid {
   std::mutex mutex_;
   std::deque<Batch> unstarted_;  // In order.
   std::deque<std::unique_ptr<Block>> parked_;
-  std::size_t admissions_ = 0;               // Blocks that may start although others are parked.
-  std::atomic<std::size_t> impatience_ = 0;  // Grows with each turn that ends no block.
+  std::size_t admissions_ = 0;           // Blocks that may start although others are parked.
+  std::atomic<std::size_t> stalls_ = 0;  // Grows with each turn that ends no block.
   bool has_waited_ = false;
 };
 

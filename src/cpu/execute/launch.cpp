@@ -6,17 +6,19 @@ namespace cukiln::cpu {
 
 std::size_t Launch::register_bytes() const {
   const std::size_t warps = round_up(threads(), warp_size) / warp_size;
-  return program().common_register_bytes + warps * program().warp_register_bytes;
+  return decoded().common_register_bytes + warps * decoded().warp_register_bytes;
 }
 
 std::size_t Launch::shared_bytes() const {
-  return program().shared_variables[dynamic_shared_slot].offset + dynamic_shared_bytes;
+  return decoded().shared_variables[dynamic_shared_slot].offset + dynamic_shared_bytes;
 }
 
 CUresult Launch::validate() const {
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (grid[axis] == 0 || grid[axis] > profile.max_grid_size[axis]) return CUDA_ERROR_INVALID_VALUE;
-    if (block[axis] == 0 || block[axis] > profile.max_block_size[axis]) return CUDA_ERROR_INVALID_VALUE;
+    if (grid[axis] == 0 || grid[axis] > profile.max_grid_size[axis])
+      return CUDA_ERROR_INVALID_VALUE;
+    if (block[axis] == 0 || block[axis] > profile.max_block_size[axis])
+      return CUDA_ERROR_INVALID_VALUE;
   }
   const Dimensions& required = kernel->function->required_block;
   if (volume(block) > kernel->max_threads() || (volume(required) != 0 && block != required) ||

@@ -23,7 +23,7 @@ struct Launch {
   unsigned checks = 0;
   std::size_t stack_bytes = 0;  ///< Of each thread.
 
-  const Program& program() const { return kernel->program; }
+  const DecodedKernel& decoded() const { return kernel->decoded; }
   unsigned threads() const { return static_cast<unsigned>(volume(block)); }
   std::size_t register_bytes() const;
   /// Of one block, with the part that is reserved.

@@ -98,7 +98,7 @@ struct Op {
   const Slot* slots = nullptr;  ///< The results, then the sources.
   const Op* target = nullptr;   ///< Of a branch or a call.
   Options options;
-  std::uint32_t site = 0;  ///< In `Program::sites`.
+  std::uint32_t site = 0;  ///< In `DecodedKernel::sites`.
   std::uint32_t result_count = 0;
   std::uint32_t source_count = 0;
 

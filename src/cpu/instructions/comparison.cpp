@@ -122,7 +122,7 @@ void decode_setp(Decoder& decoder) {
 
 Value decode_set(Decoder& decoder) {
   const Type source = decoder.type(1);
-  const u64 truth = is_float(decoder.type()) ? Format::of(decoder.type()).encode(1.0) : ~u32{0};
+  const u64 truth = is_float(decoder.type()) ? format_of(decoder.type()).encode(1.0) : ~u32{0};
   const auto element = [&](unsigned n) {
     const Value outcome = with_fourth_operand(decoder, compare_element(decoder, source, n));
     return select(decoder.code, outcome, decoder.constant(truth), decoder.constant(0));

@@ -44,11 +44,11 @@ template <class T>
 u64 encode_integer(Encoding to, T value) {
   const bool is_negative = value < T{0};
   const auto bits = static_cast<u64>(value);
-  return to.format.encode(is_negative, is_negative ? 0 - bits : bits, 0, to.rounding);
+  return to.format.encode_integer(is_negative, is_negative ? 0 - bits : bits, to.rounding);
 }
 
 u32 encode_float(Encoding to, float value) {
-  return static_cast<u32>(to.format.encode(value, to.rounding, to.overflow));
+  return to.format.encode(value, to.rounding, to.overflow);
 }
 
 /// From double precision, a NaN keeps its sign and the top of its payload.
@@ -155,7 +155,7 @@ Value integer_to_float(Decoder& decoder, Type to, Type from) {
     });
     return limit_range(decoder, code.compute(operation, {extend_to_word(code, value, from)}));
   }
-  const Encoding encoding{Format::of(to), rounding};
+  const Encoding encoding{format_of(to), rounding};
   const Value encoded = code.compute(is_signed(from) ? scalar<encode_integer<s64>>(encoding)
                                                      : scalar<encode_integer<u64>>(encoding),
                                      {to_doubleword(code, value, from)});
@@ -170,7 +170,7 @@ Value integer_to_float(Decoder& decoder, Type to, Type from) {
 Value read_float(Decoder& decoder, std::size_t n, Type from, unsigned element) {
   Code& code = decoder.code;
   const Value value = decoder.read(n, from);
-  const Format format = Format::of(from);
+  const Format format = format_of(from);
   if (format.bits() == 8) {
     return code.compute(scalar<decode_narrow>(format),
                         {extract_field(code, value, 8 * element, 8)});
@@ -196,7 +196,7 @@ Value float_to_integer(Decoder& decoder, Type to, Type from) {
 Value round_to_format(Decoder& decoder, Value value, Type to, Type from) {
   Code& code = decoder.code;
   const Encoding encoding{
-      Format::of(to), rounding_of(decoder.instruction()),
+      format_of(to), rounding_of(decoder.instruction()),
       decoder.has(Modifier::satfinite) ? Overflow::saturate : Overflow::as_rounded};
   const bool flush = decoder.has(Modifier::ftz) && to == Type::f32;
   const bool is_plain =

@@ -204,7 +204,7 @@ Operation single_operation(const Decoder& decoder) {
   const ExtremeMode mode{opcode == Opcode::min, decoder.has(Modifier::keep_nan),
                          decoder.has(Modifier::xorsign)};
   if (mode.keeps_nan || mode.xors_signs) return scalar<modified_extreme>(mode);
-  if (opcode == Opcode::fma && Format::of(decoder.type()) == f16_format) {
+  if (opcode == Opcode::fma && format_of(decoder.type()) == f16_format) {
     return vectorized<fused_multiply_add_of_halves>();
   }
   if (opcode == Opcode::fma && decoder.type() != Type::f32)

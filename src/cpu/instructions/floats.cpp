@@ -21,7 +21,7 @@ float rectified(float value) { return value <= 0 ? 0 : value; }
 }  // namespace
 
 Value unpack_float(Code& code, Value value, Type type, unsigned element, bool flush) {
-  const Format format = Format::of(type);
+  const Format format = format_of(type);
   if (element > 0) value = extract_field(code, value, 16, 16);
   if (format == f16_format) {
     if (flush) value = code.compute(vectorized<flushed_f16>(), {value});
@@ -32,7 +32,7 @@ Value unpack_float(Code& code, Value value, Type type, unsigned element, bool fl
 }
 
 Value pack_float(Code& code, Value value, Type type, bool flush) {
-  const Format format = Format::of(type);
+  const Format format = format_of(type);
   if (format == f16_format) {
     return code.compute(flush ? vectorized<to_flushed_f16>() : vectorized<to_f16>(), {value});
   }

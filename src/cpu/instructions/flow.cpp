@@ -70,7 +70,7 @@ void call_function(Decoder& decoder, const ptx::Call& call, FunctionSymbol calle
     if (arguments.size() < function->argument_words || results.size() > 2) {
       throw Unsupported{callee->name + " is declared with the wrong parameters"};
     }
-    code.program.calls_library = true;
+    code.decoded.calls_library = true;
     for (Value& result : results) result = code.temporary(Width::word);
     code.perform(call_library, results, std::move(arguments), Options::of(function->run));
   }
@@ -115,7 +115,8 @@ void call_indirectly(Decoder& decoder, const ptx::Call& call) {
     code.jump(end);
     code.place(next);
   }
-  trap(code, CUDA_ERROR_INVALID_PC, "call through a pointer that leads to no function of this type");
+  trap(code, CUDA_ERROR_INVALID_PC,
+       "call through a pointer that leads to no function of this type");
   code.place(end);
 }
 

@@ -21,7 +21,7 @@ struct MatrixShape {
 struct Fragment {
   enum class Role : u8 { a, b, accumulator };
 
-  struct Place {
+  struct Coordinates {
     unsigned row;
     unsigned column;
   };
@@ -33,7 +33,7 @@ struct Fragment {
   unsigned element_bits() const { return bit_size(type); }
   unsigned elements_per_register() const { return std::max(32 / element_bits(), 1U); }
   unsigned registers() const { return elements() / elements_per_register(); }
-  Place place(unsigned lane, unsigned element) const;
+  Coordinates place(unsigned lane, unsigned element) const;
 
   Role role;
   Type type;

@@ -152,7 +152,7 @@ void decode_fragment(Decoder& decoder) {
   const bool is_by_rows = decoder.has(Modifier::row) != (role == Role::b);
   const auto transfer = std::make_shared<Transfer>(fragment, is_by_rows);
   transfer->space = pointer.space;
-  decoder.code.program.attachments.push_back(transfer);
+  decoder.code.decoded.attachments.push_back(transfer);
 
   Values sources = is_load ? Values{} : read_fragment(decoder, 1, fragment.type);
   const Value stride = decoder.operand_count() > 2

@@ -30,7 +30,7 @@ struct Form {
 using Matrix = std::array<double, 4096>;
 
 double decode_element(u64 bits, Type type) {
-  if (is_float(type)) return Format::of(type).decode(bits);
+  if (is_float(type)) return format_of(type).decode(bits);
   const unsigned unused = 64 - bit_size(type);
   return is_signed(type) ? static_cast<double>(static_cast<s64>(bits << unused) >> unused)
                          : static_cast<double>(bits << unused >> unused);
@@ -46,13 +46,13 @@ u64 encode_element(double value, const Form& form) {
   if (form.types[0] == Type::f32 && !form.saturates) {
     return std::bit_cast<u32>(canonical(static_cast<float>(value)));
   }
-  return Format::of(form.types[0])
+  return format_of(form.types[0])
       .encode(value, Rounding::nearest_even,
               form.saturates ? Overflow::saturate : Overflow::as_rounded);
 }
 
-Fragment::Place place_in_quarter(const Form& form, const Fragment& fragment, unsigned lane,
-                                 unsigned element) {
+Fragment::Coordinates place_in_quarter(const Form& form, const Fragment& fragment, unsigned lane,
+                                       unsigned element) {
   const unsigned top = 8 * (lane / 4 % 4) + 4 * (lane / 16);
   if (fragment.type == Type::f32) {
     return {top + (lane & 1) + (element & 2), (element & 4) + (lane & 2) + (element & 1)};
@@ -70,8 +70,8 @@ struct Layout : Fragment {
     if (form.is_in_quarters) rows *= 4;
     for (unsigned element = 0; element < elements(); ++element) {
       for (unsigned lane = 0; lane < warp_size; ++lane) {
-        const Place at = form.is_in_quarters ? place_in_quarter(form, *this, lane, element)
-                                             : place(lane, element);
+        const Coordinates at = form.is_in_quarters ? place_in_quarter(form, *this, lane, element)
+                                                   : place(lane, element);
         // `b` is turned back, so that the sums of a row lie side by side with what is added to
         // them.
         indices.push_back(static_cast<u16>(role == Role::b ? at.column * rows + at.row
@@ -161,15 +161,15 @@ class Product {
 
   void accumulate(const Matrix& left, const Matrix& right, Matrix& sums) const {
     constexpr unsigned run = 8;
-    const unsigned depth = b.columns;
+    const unsigned k_size = b.columns;
     const auto sum_with = [&](auto step) {
       for (unsigned first = 0; first < c.rows * c.columns; first += run) {
         const unsigned row = first / c.columns;
         const double* others = &right[form_.is_in_quarters ? row / 8 * 8 : first % c.columns];
         std::array<double, run> totals;
         std::copy_n(&sums[first], run, totals.begin());
-        for (unsigned k = 0; k < depth; ++k, others += b.rows) {
-          const double x = left[row * depth + k];
+        for (unsigned k = 0; k < k_size; ++k, others += b.rows) {
+          const double x = left[row * k_size + k];
 #pragma GCC unroll 8
           for (unsigned n = 0; n < run; ++n) totals[n] = step(x, others[n], totals[n]);
         }
@@ -236,7 +236,7 @@ bool decode_matrix_product(Decoder& decoder) {
   const Opcode opcode = decoder.opcode();
   if (opcode != Opcode::mma && opcode != Opcode::mma_sp && opcode != Opcode::wmma_mma) return false;
   const auto product = std::make_shared<matrix_product::Product>(matrix_product::form_of(decoder));
-  decoder.code.program.attachments.push_back(product);
+  decoder.code.decoded.attachments.push_back(product);
 
   Values sources;
   for (std::size_t n = 1; const auto* layout : {&product->a, &product->b, &product->c}) {

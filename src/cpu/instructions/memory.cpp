@@ -118,7 +118,7 @@ Values load_values(Decoder& decoder, std::size_t count) {
 
   Values values;
   const std::optional<s64> offset = decoder.kernel_parameter_offset(address);
-  if (offset && *offset >= 0 && *offset + bytes * count <= code.program.parameter_bytes) {
+  if (offset && *offset >= 0 && *offset + bytes * count <= code.decoded.parameter_bytes) {
     for (Access access{*offset, static_cast<u32>(bytes)}; values.size() < count;
          access.offset += access.size) {
       values.push_back(

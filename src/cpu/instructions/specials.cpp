@@ -47,7 +47,7 @@ u64 of_block(SpecialRegister which, const Block& block) {
     case Special::gridid: return block.grid.id();
     case Special::dynamic_smem_size: return launch.dynamic_shared_bytes;
     case Special::total_smem_size:
-      return round_up(launch.program().shared_bytes + launch.dynamic_shared_bytes, 128);
+      return round_up(launch.decoded().shared_bytes + launch.dynamic_shared_bytes, 128);
     // Cooperative groups find the grid's barrier here.
     case Special::envreg:
       return which.number == 1 ? block.grid.workspace() >> 32

@@ -39,7 +39,7 @@ Launch describe_child(const Caller& caller, Address function, Dimensions grid, D
 RuntimeError start(Caller& caller, Launch launch, Handle stream) {
   if (!launch.kernel) return invalid_function;
   if (launch.validate() != CUDA_SUCCESS) return invalid_configuration;
-  if (launch.parameters.size() < launch.program().parameter_bytes) return invalid_value;
+  if (launch.parameters.size() < launch.decoded().parameter_bytes) return invalid_value;
   const std::shared_ptr<Context> context = launch.context;
   if (context->pending_children >= context->limits.pending_launches) {
     return too_many_pending_launches;
@@ -65,7 +65,7 @@ Address stage_launch(Caller& caller, Address function, Dimensions grid, Dimensio
     children(caller).set_error(id_of(caller), invalid_function);
     return 0;
   }
-  const std::size_t size = round_up(launch.program().parameter_bytes, 16);
+  const std::size_t size = round_up(launch.decoded().parameter_bytes, 16);
   return children(caller).stage(std::move(launch), size);
 }
 
@@ -159,8 +159,7 @@ RuntimeError give_constant(Caller& caller, Address result) {
   return give(caller, result, value);
 }
 
-RuntimeError get_attribute(Caller& caller, Address result, CUdevice_attribute which,
-                           int device) {
+RuntimeError get_attribute(Caller& caller, Address result, CUdevice_attribute which, int device) {
   if (device != 0) return invalid_device;
   const std::optional<int> value = device_attribute(which);
   return value ? give(caller, result, *value) : invalid_value;
@@ -186,11 +185,11 @@ RuntimeError get_kernel_attributes(Caller& caller, Address result, Address funct
   const Module& module = *caller.block.launch.module;
   const Kernel* kernel = module.kernel_at(function);
   if (!kernel) return invalid_function;
-  const Program& program = kernel->program;
+  const DecodedKernel& decoded = kernel->decoded;
   return give(caller, result,
-              KernelAttributes{program.shared_bytes, module.constant_bytes(), program.stack_bytes,
+              KernelAttributes{decoded.shared_bytes, module.constant_bytes(), decoded.stack_bytes,
                                kernel->max_threads(), thread_registers,
-                               program.sites.front().unit->architecture(), profile.capability});
+                               decoded.sites.front().unit->architecture(), profile.capability});
 }
 
 RuntimeError get_occupancy(Caller& caller, Address result, Address function, unsigned threads,

@@ -8,7 +8,6 @@
 namespace cukiln::cpu {
 namespace {
 
-
 /// The weights of a filter have eight bits after the point.
 constexpr std::int64_t weight_steps = 256;
 
@@ -32,7 +31,8 @@ std::int64_t bring_in_range(std::int64_t index, std::int64_t size, CUaddress_mod
   const auto modulo = [&](std::int64_t period) { return (index % period + period) % period; };
   switch (mode) {
     case CU_TR_ADDRESS_MODE_WRAP: return modulo(size);
-    case CU_TR_ADDRESS_MODE_MIRROR: return std::min(modulo(2 * size), 2 * size - 1 - modulo(2 * size));
+    case CU_TR_ADDRESS_MODE_MIRROR:
+      return std::min(modulo(2 * size), 2 * size - 1 - modulo(2 * size));
     case CU_TR_ADDRESS_MODE_BORDER: return index >= 0 && index < size ? index : -1;
     default: return std::clamp<std::int64_t>(index, 0, size - 1);
   }
@@ -42,7 +42,8 @@ std::uint32_t widen_channel(const Texture& texture, std::uint32_t bits) {
   if (texture.format == CU_AD_FORMAT_HALF) return std::bit_cast<std::uint32_t>(from_f16(bits));
   const unsigned unused = 32 - 8 * channel_bytes(texture.format);
   if (unused == 0) return bits;
-  const bool has_sign = texture.format == CU_AD_FORMAT_SIGNED_INT8 || texture.format == CU_AD_FORMAT_SIGNED_INT16;
+  const bool has_sign =
+      texture.format == CU_AD_FORMAT_SIGNED_INT8 || texture.format == CU_AD_FORMAT_SIGNED_INT16;
   const auto value = static_cast<std::int32_t>(bits << (has_sign * unused)) >> (has_sign * unused);
   if (texture.gives_integers) return static_cast<std::uint32_t>(value);
   const auto highest = static_cast<float>(~0U >> (unused + has_sign));
@@ -72,7 +73,8 @@ double rounded_as_weight(double value) {
 double place_in_texels(const Texture& texture, std::size_t axis, float coordinate) {
   const CUaddress_mode mode = texture.address_modes[axis];
   double place = flushed(coordinate);
-  if (mode == CU_TR_ADDRESS_MODE_WRAP || mode == CU_TR_ADDRESS_MODE_MIRROR) place = std::fmod(place, 2);
+  if (mode == CU_TR_ADDRESS_MODE_WRAP || mode == CU_TR_ADDRESS_MODE_MIRROR)
+    place = std::fmod(place, 2);
   if (texture.has_normalized_coordinates) place *= texture.size[axis];
   place = std::isnan(place) ? 0 : std::clamp(place, -0x1p40, 0x1p40);
   return texture.is_filtered ? rounded_as_weight(place - 0.5) : place;
@@ -80,8 +82,7 @@ double place_in_texels(const Texture& texture, std::size_t axis, float coordinat
 
 }  // namespace
 
-std::optional<Texture> Texture::of(const CUpitch2D& source,
-                                   const CUDA_TEXTURE_DESC& sampler) {
+std::optional<Texture> Texture::of(const CUpitch2D& source, const CUDA_TEXTURE_DESC& sampler) {
   const unsigned bytes = channel_bytes(source.format);
   const bool is_float = source.format == CU_AD_FORMAT_HALF || source.format == CU_AD_FORMAT_FLOAT;
   Texture texture{source.devPtr,
@@ -93,9 +94,10 @@ std::optional<Texture> Texture::of(const CUpitch2D& source,
                   sampler.filterMode == CU_TR_FILTER_MODE_LINEAR,
                   (sampler.flags & CU_TRSF_NORMALIZED_COORDINATES) != 0,
                   !is_float && (bytes == 4 || (sampler.flags & CU_TRSF_READ_AS_INTEGER) != 0)};
-  if (bytes == 0 || source.numChannels > 4 ||
-      !std::has_single_bit(source.numChannels) || source.width - 1 >= profile.max_texture_columns ||
-      source.height - 1 >= profile.max_texture_rows || source.devPtr % profile.texture_alignment != 0 ||
+  if (bytes == 0 || source.numChannels > 4 || !std::has_single_bit(source.numChannels) ||
+      source.width - 1 >= profile.max_texture_columns ||
+      source.height - 1 >= profile.max_texture_rows ||
+      source.devPtr % profile.texture_alignment != 0 ||
       source.pitchInBytes % profile.texture_pitch_alignment != 0 ||
       source.pitchInBytes < source.width * texture.texel_bytes() ||
       (texture.is_filtered && texture.gives_integers)) {

@@ -24,8 +24,7 @@ struct Texture {
   bool gives_integers = false;
 
   /// Nothing if no GPU would take such a texture. Its memory is left to the caller to check.
-  static std::optional<Texture> of(const CUpitch2D& source,
-                                   const CUDA_TEXTURE_DESC& sampler);
+  static std::optional<Texture> of(const CUpitch2D& source, const CUDA_TEXTURE_DESC& sampler);
 
   std::size_t texel_bytes() const;
   /// From the first texel to the end of the last.

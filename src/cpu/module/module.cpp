@@ -34,10 +34,10 @@ BuildError with_note(const BuildError& error, std::string_view note) {
 
 }  // namespace
 
-Kernel::Kernel(const ptx::Function& its_function, Program its_program)
+Kernel::Kernel(const ptx::Function& its_function, DecodedKernel its_decoded)
     : function(&its_function),
-      program(std::move(its_program)),
-      max_dynamic_shared_bytes(profile.default_shared_bytes - program.shared_bytes) {}
+      decoded(std::move(its_decoded)),
+      max_dynamic_shared_bytes(profile.default_shared_bytes - decoded.shared_bytes) {}
 
 unsigned Kernel::max_threads() const {
   std::uint64_t threads = max_block_threads;
@@ -49,7 +49,7 @@ unsigned Kernel::max_threads() const {
 
 unsigned Kernel::occupancy(std::uint64_t threads, std::size_t dynamic_shared_bytes) const {
   if (threads > max_threads() || dynamic_shared_bytes > max_dynamic_shared_bytes) return 0;
-  return blocks_per_multiprocessor(threads, program.shared_bytes + dynamic_shared_bytes);
+  return blocks_per_multiprocessor(threads, decoded.shared_bytes + dynamic_shared_bytes);
 }
 
 Dimensions Kernel::blocks_in(Dimensions grid) const {

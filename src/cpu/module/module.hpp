@@ -7,14 +7,14 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "cpu/execute/program.hpp"
+#include "cpu/execute/decoded_kernel.hpp"
 #include "cpu/link/linked.hpp"
 #include "cpu/memory/address_space.hpp"
 
 namespace cukiln::cpu {
 
 struct Kernel {
-  Kernel(const ptx::Function& its_function, Program its_program);
+  Kernel(const ptx::Function& its_function, DecodedKernel its_decoded);
 
   unsigned max_threads() const;
   /// How many of its blocks a multiprocessor holds at once.
@@ -23,7 +23,7 @@ struct Kernel {
   Dimensions blocks_in(Dimensions grid) const;
 
   const ptx::Function* function;
-  Program program;
+  DecodedKernel decoded;
   std::atomic<std::size_t> max_dynamic_shared_bytes;
 };
 
@@ -33,7 +33,6 @@ class Module : public SymbolTable {
  public:
   /// Throws BuildError if it has kernels, and none of them can run.
   Module(std::shared_ptr<const Linked> linked, const Context& context);
-
 
   /// Null if there is none; it finds local symbols too. Throws BuildError if the kernel, or one
   /// that it may launch, uses an undefined name or an instruction that the device lacks.

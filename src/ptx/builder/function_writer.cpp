@@ -46,7 +46,7 @@ void fit_literal(Operand& literal, const Instruction& instruction) {
 /// All that the verifier can tell apart in operands that are registers or floating-point literals,
 /// at a byte each; 0 for any others.
 std::uint64_t shape_of(const Function& function, std::span<const Operand> operands) {
-  static_assert(type_traits.size() < 62);
+  static_assert(scalar_traits.size() < 62);
   if (operands.size() > 7) return 0;
   std::uint64_t shape = 1;
   for (const Operand& operand : operands) {

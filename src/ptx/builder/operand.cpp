@@ -17,10 +17,12 @@ void ptx::fail_at(Site site, std::string_view message) {
 }
 
 ptx::Type ptx::ir_type(builder::Scalar type) {
-  using enum Type;
-  static constexpr std::array types{pred, b8, b16, b32, b64, b128, u8,    u16, u32,
-                                    u64,  s8, s16, s32, s64, f16,  f16x2, f32, f64};
-  return types.at(static_cast<std::size_t>(type));
+  return builder_types.at(static_cast<std::size_t>(type));
+}
+
+builder::Scalar ptx::builder_type(Type type) {
+  return static_cast<builder::Scalar>(std::ranges::find(builder_types, type) -
+                                      builder_types.begin());
 }
 
 std::uint32_t ptx::new_owner() {

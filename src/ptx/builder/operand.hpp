@@ -17,7 +17,14 @@ using detail::Site;
 /// Throws BuildError as `file:line: message`.
 [[noreturn]] void fail_at(Site site, std::string_view message);
 
+/// The builder's API names only the types that a register can be declared with.
+inline constexpr std::array builder_types = [] {
+  using enum Type;
+  return std::array{pred, b8, b16, b32, b64, b128, u8,    u16, u32,
+                    u64,  s8, s16, s32, s64, f16,  f16x2, f32, f64};
+}();
 Type ir_type(builder::Scalar type);
+builder::Scalar builder_type(Type type);
 
 // The two are laid out alike, with the owner in the IR's padding, and so convert in whole words.
 static_assert(offsetof(Operand, selector) == 4 && offsetof(Operand, index) == 8 &&

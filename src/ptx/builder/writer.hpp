@@ -77,7 +77,7 @@ class FunctionWriter {
 
   ModuleWriter& module_;
   Index index_;
-  std::array<Index, type_traits.size()> families_;  // By type: the declaration of its `%r<n>`.
+  std::array<Index, scalar_traits.size()> families_;  // By type: the declaration of its `%r<n>`.
   std::set<std::string> names_;
   std::vector<LabelState> labels_;
   std::array<Verified, 32> verified_{};

@@ -1,1 +1,1 @@
-cukiln_sources(early_exit.cpp habits.cpp instrument.cpp)
+cukiln_sources(code.cpp early_exit.cpp analysis.cpp instrument.cpp)

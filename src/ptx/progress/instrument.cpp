@@ -30,8 +30,7 @@ constexpr std::string_view clear_count = R"(.shared .align 4 .u32 cukiln_ended;
 
 // Blocks renew the flag as they end. The barrier makes the choice that of the whole block.
 constexpr std::string_view skip_if_cancelled =
-    R"(ld.relaxed.cta.global.b32 %ck_flag, [%ck_state+128];
-mov.u32 %ck_began, %clock;
+    R"(mov.u32 %ck_began, %clock;
 setp.ne.u32 %ck_p, %ck_flag, 0;
 bar.red.or.pred %ck_p, 0, %ck_p;
 @%ck_p ret;
@@ -67,20 +66,23 @@ std::string with_operands(std::string_view block, std::string_view first, std::s
   return replaced(replaced(block, "%0", first), "%1", second) + '\n';
 }
 
-std::string prologue(const Habits& habits, bool cancellable) {
+std::string prologue(const Analysis& analysis, bool cancellable) {
   std::string text(declarations);
-  if (habits.has_meetings) (text += test_for_later_thread) += clear_count;
-  if (cancellable) return (text += load_state) += skip_if_cancelled;
-  return habits.has_meetings ? text + "bar.sync 0;" : text;
+  if (analysis.has_barriers) (text += test_for_later_thread) += clear_count;
+  if (cancellable)
+    return (text += load_state) +=
+           formatted("ld.relaxed.cta.global.b32 %ck_flag, [%ck_state+{}];\n{}", near_flag,
+                     skip_if_cancelled);
+  return analysis.has_barriers ? text + "bar.sync 0;" : text;
 }
 
-std::string epilogue(const Habits& habits, bool cancellable) {
-  std::string text(habits.has_meetings ? leave_unless_last : test_for_later_thread);
-  if (!habits.has_meetings) text += outlast_the_others;
+std::string epilogue(const Analysis& analysis, bool cancellable) {
+  std::string text(analysis.has_barriers ? leave_unless_last : test_for_later_thread);
+  if (!analysis.has_barriers) text += outlast_the_others;
   text += load_state;
-  text += "mov.u64 %ck_one, 1;\n" + with_operands(advance, "%ck_state", "%ck_one");
+  text += "mov.u64 %ck_one, 1;\n" + with_operands(advance_code(), "%ck_state", "%ck_one");
   if (cancellable)
-    (text += leave_unless_renewing) += with_operands(cancelled, "%ck_a", "%ck_state");
+    (text += leave_unless_renewing) += with_operands(cancelled_code(), "%ck_a", "%ck_state");
   return text + "ret;";
 }
 
@@ -106,7 +108,7 @@ void add_text(Function& kernel, std::string text) {
 
 }  // namespace
 
-void instrument(Module& module, Function& kernel, const Habits& habits, bool cancellable) {
+void instrument(Module& module, Function& kernel, const Analysis& analysis, bool cancellable) {
   module.version = std::max(module.version, lowest_version);
   if (module.architecture() < 70) module.target = lowest_target;
   add_parameter(kernel);
@@ -115,7 +117,7 @@ void instrument(Module& module, Function& kernel, const Habits& habits, bool can
                     .index = static_cast<Index>(kernel.labels.size())};
   kernel.labels.emplace_back("cukiln_end");
   const std::vector<Instruction> body = std::exchange(kernel.instructions, {});
-  add_text(kernel, prologue(habits, cancellable));
+  add_text(kernel, prologue(analysis, cancellable));
   for (const Instruction& instruction : body) {
     if (instruction.opcode == Opcode::ret || instruction.opcode == Opcode::exit) {
       kernel.append(
@@ -126,7 +128,7 @@ void instrument(Module& module, Function& kernel, const Habits& habits, bool can
     }
   }
   kernel.append({.opcode = Opcode::label}, {&end, 1});
-  add_text(kernel, epilogue(habits, cancellable));
+  add_text(kernel, epilogue(analysis, cancellable));
 }
 
 }  // namespace cukiln::ptx::progress

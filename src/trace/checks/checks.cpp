@@ -17,10 +17,10 @@ std::vector<TracedBlock> blocks_of(const Tape& tape) {
   std::vector<std::size_t> open;
   std::size_t depth = 0;
   Site site;
-  for (Place at = 0; at < tape.nodes.size(); ++at) {
+  for (NodeIndex at = 0; at < tape.nodes.size(); ++at) {
     const Node& node = tape.nodes[at];
     if (node.op == Op::locate) {
-      site = site_in(node);
+      site = tape.site_in(node);
     } else if (opens_block(node)) {
       const bool is_short_circuit = node.op == Op::begin_if && node.value != 0;
       open.push_back(is_short_circuit || site.file == nullptr ? not_the_users : blocks.size());

@@ -30,9 +30,9 @@ struct TracedBlock {
   Op op = Op::nothing;
   Site site;
   std::size_t depth = 0;  ///< 1 for the outermost.
-  Place begin = 0;
-  Place first_end = 0;  ///< Of its first branch, or of its body.
-  Place end = 0;
+  NodeIndex begin = 0;
+  NodeIndex first_end = 0;  ///< Of its first branch, or of its body.
+  NodeIndex end = 0;
 
   std::string_view macro() const {
     return op == Op::begin_if ? "CK_IF" : op == Op::begin_for ? "CK_FOR" : "CK_WHILE";

@@ -1,5 +1,5 @@
 // The host goes once through each block, whatever the device will do. If that makes no difference
-// to any host variable, then a trace that skips or repeats blocks is the same in all other places.
+// to any host variable, then a trace that skips or repeats blocks is the same in all other indices.
 
 #include <algorithm>
 #include <optional>
@@ -23,9 +23,9 @@ class Comparison {
   Comparison(const Trace& left, const Trace& right)
       : left_(left), right_(right), counterparts_(left.tape.nodes.size()) {}
 
-  /// Whether the nodes from each place on are alike, up to the end of their block or pass, but for
+  /// Whether the nodes from each index on are alike, up to the end of their block or pass, but for
   /// what either has skipped or repeated.
-  bool is_alike(Place left, Place right) {
+  bool is_alike(NodeIndex left, NodeIndex right) {
     for (std::size_t depth = 0;; ++left, ++right) {
       left = next_that_counts(left_.tape, left, depth);
       right = next_that_counts(right_.tape, right, depth);
@@ -48,16 +48,16 @@ class Comparison {
   }
 
  private:
-  static Op op_at(const Tape& tape, Place at) {
+  static Op op_at(const Tape& tape, NodeIndex at) {
     return at < tape.nodes.size() ? tape.nodes[at].op : Op::end;
   }
 
   static bool is_captured(const Node& node) {
-    return node.op == Op::parameter && node.type != Number::none && node.value != 0;
+    return node.op == Op::parameter && node.type != ScalarType::none && node.value != 0;
   }
 
-  /// The place of the `begin_else` or the `end` that ends the pass which `at` is in.
-  static Place end_of_pass(const Tape& tape, Place at) {
+  /// The index of the `begin_else` or the `end` that ends the pass which `at` is in.
+  static NodeIndex end_of_pass(const Tape& tape, NodeIndex at) {
     for (std::size_t depth = 0; at < tape.nodes.size(); ++at) {
       const Node& node = tape.nodes[at];
       if (depth == 0 && (node.op == Op::end || node.op == Op::begin_else)) break;
@@ -68,7 +68,7 @@ class Comparison {
   }
 
   /// Lines and arguments are noted only where they are new, and so are left to those that use them.
-  static Place next_that_counts(const Tape& tape, Place at, std::size_t depth) {
+  static NodeIndex next_that_counts(const Tape& tape, NodeIndex at, std::size_t depth) {
     const auto is_noted = [](const Node& node) {
       return node.op == Op::locate || is_captured(node);
     };
@@ -76,11 +76,11 @@ class Comparison {
     return depth > 0 && op_at(tape, at) == Op::repeated ? end_of_pass(tape, at) : at;
   }
 
-  bool may_differ(Number type) const {
-    return type == Number::pointer && (left_.has_new_buffers || right_.has_new_buffers);
+  bool may_differ(ScalarType type) const {
+    return type == ScalarType::pointer && (left_.has_new_buffers || right_.has_new_buffers);
   }
 
-  bool is_same_register(Place left, Place right) const {
+  bool is_same_register(NodeIndex left, NodeIndex right) const {
     const Node &a = left_.tape.nodes[left], &b = right_.tape.nodes[right];
     if (!is_captured(a) || !is_captured(b)) {
       return right == (counterparts_[left] != 0 ? counterparts_[left] : left);
@@ -92,7 +92,7 @@ class Comparison {
   bool has_same_value(const Node& left, const Node& right) const {
     switch (left.op) {
       case Op::nothing:
-      case Op::begin_if: return true;  // It is a place.
+      case Op::begin_if: return true;  // It is an index.
       case Op::special:
       case Op::data:
       case Op::string:
@@ -112,7 +112,7 @@ class Comparison {
   }
 
   const Trace &left_, &right_;
-  std::vector<Place> counterparts_;  // For each node on the left that has been compared.
+  std::vector<NodeIndex> counterparts_;  // For each node on the left that has been compared.
 };
 
 bool are_alike(const Trace& left, const Trace& right) {
@@ -121,7 +121,7 @@ bool are_alike(const Trace& left, const Trace& right) {
 
 bool has_loop_that_changes(const Trace& trace) {
   Comparison comparison(trace, trace);
-  for (Place at = 0; at < trace.tape.nodes.size(); ++at) {
+  for (NodeIndex at = 0; at < trace.tape.nodes.size(); ++at) {
     const Node& node = trace.tape.nodes[at];
     if (node.op == Op::repeated && !comparison.is_alike(node.value, at + 1)) return true;
   }
@@ -132,18 +132,18 @@ class Retracer {
  public:
   explicit Retracer(const Recorder& recorder)
       : recorder_(recorder), original_{recorder.tape, recorder.arguments} {
-    if (recorder.tail.head) original_.tape.nodes.resize(recorder.tail.head_length);
+    if (recorder.prologue.length) original_.tape.nodes.resize(*recorder.prologue.length);
   }
 
   bool has_seen_side_effects() const { return has_side_effects_; }
 
-  /// The place after the last node that does anything but end a block.
-  Place end_of_work() const {
+  /// The index after the last node that does anything but end a block.
+  NodeIndex end_of_work() const {
     const auto& nodes = original_.tape.nodes;
     const auto last = std::find_if(nodes.rbegin(), nodes.rend(), [](const Node& node) {
       return node.op != Op::end && node.op != Op::begin_else;
     });
-    return static_cast<Place>(nodes.rend() - last);
+    return static_cast<NodeIndex>(nodes.rend() - last);
   }
 
   /// The fewest blocks that `variation` must take in to show a host variable; 0 if it shows none.
@@ -162,7 +162,7 @@ class Retracer {
     detail::Recording recording(recorder_.captures);
     Recorder& recorder = Recorder::current();
     recorder.variation = variation;
-    recorder.tail.is_left_out = recorder_.tail.head.has_value();
+    if (recorder_.prologue.length) recorder.prologue.needs_body = [] { return false; };
     try {
       recording.record(recorder_.tracer);
     } catch (...) {  // NOLINT(bugprone-empty-catch): the trace ends early, which is a difference.
@@ -205,12 +205,12 @@ Mistakes find_host_variables(const Recorder& recorder, const std::vector<TracedB
   constexpr std::size_t most_depth = 16;  // Each takes traces of its own.
   if (blocks.empty()) return {};
   Retracer retracer(recorder);
-  const Place end = retracer.end_of_work();
+  const NodeIndex end = retracer.end_of_work();
   for (std::size_t depth = most_depth; depth > 0; --depth) {  // So as to name the innermost block.
     // What the kernel's last branch changes, nothing can use.
     std::vector<const TracedBlock*> suspects;
     for (const TracedBlock& block : blocks) {
-      const Place before = block.op == Op::begin_if ? block.first_end : block.begin;
+      const NodeIndex before = block.op == Op::begin_if ? block.first_end : block.begin;
       if (block.depth == depth && before < end) suspects.push_back(&block);
     }
     if (suspects.empty()) continue;

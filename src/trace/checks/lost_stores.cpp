@@ -27,28 +27,28 @@ class Needs {
   explicit Needs(const Tape& tape) : facts_(tape.nodes.size()) {
     survey(tape);
     while (!pending_.empty()) {
-      const Place at = pending_.back();
+      const NodeIndex at = pending_.back();
       pending_.pop_back();
       const Node& node = tape.nodes[at];
       if (node.op != Op::assign) read(node.a, at);
-      for (const Place source : {node.b, node.c, facts_[at].block}) read(source, at);
+      for (const NodeIndex source : {node.b, node.c, facts_[at].block}) read(source, at);
     }
   }
 
-  bool is_needed(Place at) const { return facts_[at].is_needed; }
+  bool is_needed(NodeIndex at) const { return facts_[at].is_needed; }
 
  private:
   /// The writes of a register are linked in order; so are the ways out of a loop, as if they were.
   struct Facts {
     bool is_needed = false;
-    Place block = 0;  ///< The node that begins the innermost one around it.
-    Place first_write = 0, last_write = 0, next_write = 0;
-    Place seen_after = 0;  ///< Of a write: the reads that may see it stand after this place.
+    NodeIndex block = 0;  ///< The node that begins the innermost one around it.
+    NodeIndex first_write = 0, last_write = 0, next_write = 0;
+    NodeIndex seen_after = 0;  ///< Of a write: the reads that may see it stand after this index.
   };
 
   void survey(const Tape& tape) {
-    std::vector<Place> blocks{0}, loops;
-    for (Place at = 1; at < tape.nodes.size(); ++at) {
+    std::vector<NodeIndex> blocks{0}, loops;
+    for (NodeIndex at = 1; at < tape.nodes.size(); ++at) {
       const Node& node = tape.nodes[at];
       facts_[at].block = blocks.back();
       if (has_effect(node)) {
@@ -69,27 +69,27 @@ class Needs {
     }
   }
 
-  void add_write(Place target, Place write, Place seen_after) {
+  void add_write(NodeIndex target, NodeIndex write, NodeIndex seen_after) {
     Facts& facts = facts_[target];
     (facts.first_write == 0 ? facts.first_write : facts_[facts.last_write].next_write) = write;
     facts.last_write = write;
     facts_[write].seen_after = seen_after;
   }
 
-  void need(Place at) {
+  void need(NodeIndex at) {
     if (!std::exchange(facts_[at].is_needed, true)) pending_.push_back(at);
   }
 
-  void read(Place source, Place reader) {
+  void read(NodeIndex source, NodeIndex reader) {
     need(source);
-    for (Place& write = facts_[source].first_write; write != 0 && facts_[write].seen_after < reader;
-         write = facts_[write].next_write) {
+    for (NodeIndex& write = facts_[source].first_write;
+         write != 0 && facts_[write].seen_after < reader; write = facts_[write].next_write) {
       need(write);
     }
   }
 
   std::vector<Facts> facts_;
-  std::vector<Place> pending_;
+  std::vector<NodeIndex> pending_;
 };
 
 /// What became of all the members of one element.
@@ -111,10 +111,10 @@ struct Element {
 
 Mistakes find_lost_stores(const Tape& tape) {
   const auto& nodes = tape.nodes;
-  const auto is_element = [&](Place at) {
+  const auto is_element = [&](NodeIndex at) {
     return nodes[at].op == Op::load && nodes[nodes[at].a].space != Space::param;
   };
-  std::map<Place, Element> elements;  // By their pointers.
+  std::map<NodeIndex, Element> elements;  // By their pointers.
   std::vector<bool> stems_from_assigned(nodes.size());
   for (const Node& node : nodes) {
     if (!is_assignment(node) || !is_element(node.a)) continue;
@@ -125,10 +125,10 @@ Mistakes find_lost_stores(const Tape& tape) {
 
   const Needs needs(tape);
   Site site;
-  for (Place at = 0; at < nodes.size(); ++at) {
+  for (NodeIndex at = 0; at < nodes.size(); ++at) {
     const Node& node = nodes[at];
     if (node.op == Op::locate) {
-      site = site_in(node);
+      site = tape.site_in(node);
     } else if (is_element(at)) {
       if (const auto found = elements.find(node.a); found != elements.end()) {
         found->second.site = site;

@@ -84,7 +84,7 @@ Value<T> real_function(Operation function, const Value<T>& x, const Value<T>& y)
 
 }  // namespace
 
-Id trace_function(Operation function, Number type, std::span<const Id> arguments) {
+Id trace_function(Operation function, ScalarType type, std::span<const Id> arguments) {
   const Id x = arguments.front(), y = arguments.back();
   if (function == Operation::popcount || function == Operation::countl_zero) {
     const char* opcode = function == Operation::popcount ? "popc" : "clz";
@@ -94,15 +94,16 @@ Id trace_function(Operation function, Number type, std::span<const Id> arguments
   if (function >= Operation::fast_divide) {
     return id_of(fast_function(function, Value<float>(x), Value<float>(y)));
   }
-  return type == Number::f32 ? id_of(real_function(function, Value<float>(x), Value<float>(y)))
-                             : id_of(real_function(function, Value<double>(x), Value<double>(y)));
+  return type == ScalarType::f32
+             ? id_of(real_function(function, Value<float>(x), Value<float>(y)))
+             : id_of(real_function(function, Value<double>(x), Value<double>(y)));
 }
 
-Id divide_by_constant(Operation operation, Number type, Id dividend, std::int64_t divisor) {
-  const auto divide = type == Number::s32   ? divided_by<std::int32_t>
-                      : type == Number::u32 ? divided_by<std::uint32_t>
-                      : type == Number::s64 ? divided_by<std::int64_t>
-                                            : divided_by<std::uint64_t>;
+Id divide_by_constant(Operation operation, ScalarType type, Id dividend, std::int64_t divisor) {
+  const auto divide = type == ScalarType::s32   ? divided_by<std::int32_t>
+                      : type == ScalarType::u32 ? divided_by<std::uint32_t>
+                      : type == ScalarType::s64 ? divided_by<std::int64_t>
+                                                : divided_by<std::uint64_t>;
   return divide(dividend, divisor, operation == Operation::remainder);
 }
 
@@ -113,15 +114,15 @@ Id divide_narrow(Operation operation, Id dividend, Id divisor) {
   return id_of(select(b == -1, -cast<std::int64_t>(a), a / select(b == -1, 1, b)));
 }
 
-Id round_to_bfloat16(Number type, Id value) {
-  const Value<float> single(detail::convert(Number::f32, detail::term(value)));
-  if (type == Number::f32) {
+Id round_to_bfloat16(ScalarType type, Id value) {
+  const Value<float> single(detail::convert(ScalarType::f32, detail::term(value)));
+  if (type == ScalarType::f32) {
     const Value<unsigned> bits = bit_cast<unsigned>(single);
     const Value<unsigned> rounded = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
     return id_of(bit_cast<BFloat16>(cast<std::uint16_t>(select(isnan(single), 0x7FFFU, rounded))));
   }
   // A float that is rounded to odd still knows on which side of a tie the value was.
-  const Value<double> exact(detail::convert(Number::f64, detail::term(value)));
+  const Value<double> exact(detail::convert(ScalarType::f64, detail::term(value)));
   const Value<float> cut = result_of<float>("cvt.rz.f32.f64", exact);
   return id_of(cast<BFloat16>(bit_cast<float>(bit_cast<unsigned>(cut) | (cut != exact))));
 }

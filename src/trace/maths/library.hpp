@@ -9,15 +9,15 @@
 namespace cukiln::trace::maths {
 
 /// Traces one of the library's functions, whose arguments have this type.
-Id trace_function(Operation function, Number type, std::span<const Id> arguments);
+Id trace_function(Operation function, ScalarType type, std::span<const Id> arguments);
 
 /// The quotient or the remainder by a divisor that is not 0, 1 or -1.
-Id divide_by_constant(Operation operation, Number type, Id dividend, std::int64_t divisor);
+Id divide_by_constant(Operation operation, ScalarType type, Id dividend, std::int64_t divisor);
 
 /// The 64-bit quotient or remainder of two ints, by a 32-bit division.
 Id divide_narrow(Operation operation, Id dividend, Id divisor);
 
 /// Rounds once, with no instruction that needs compute capability 9.0; from float, not 8.0 either.
-Id round_to_bfloat16(Number type, Id value);
+Id round_to_bfloat16(ScalarType type, Id value);
 
 }  // namespace cukiln::trace::maths

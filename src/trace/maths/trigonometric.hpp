@@ -29,7 +29,7 @@ inline Angle<double> reduce_large(const Value<double>& size) {
   using F = Functions<double>;
   Recorder& recorder = Recorder::current();
   const Pointer<const std::uint64_t> table(recorder.id(recorder.add_with_text(
-      {.op = Op::data, .type = Number::pointer},
+      {.op = Op::data, .type = ScalarType::pointer},
       {{reinterpret_cast<const char*>(two_over_pi.data()), sizeof two_over_pi}})));
 
   constexpr std::uint64_t leading_one = std::uint64_t{1} << F::fraction_bits;

@@ -1,0 +1,67 @@
+#pragma once
+
+// Tracing a long kernel takes far more time than launching it. So a kernel is a class. Its
+// constructor is the prologue, which is traced at every call. Its `run` is the body, which is
+// traced only after a prologue that is new, and which sees nothing but the members. Each member is
+// a traced value, is Specialized, or follows from those that are: so the prologue's trace decides
+// the body.
+
+#include <cukiln/detail/callbacks.hpp>
+#include <cukiln/lambda.hpp>
+
+#include <functional>
+
+#include <atomic>
+#include <cstring>
+
+#include "algorithms/checks.hpp"
+
+namespace cukiln::algorithms {
+
+using Index = Value<std::int64_t>;
+
+/// In a prologue: a size as an argument of the kernel, which then serves every size.
+inline Index size_argument(std::size_t size) { return static_cast<std::int64_t>(size); }
+
+/// Host values that shape a kernel's code. Every byte of them goes into the prologue's trace.
+template <class Values>
+struct Specialized : Values {
+  explicit Specialized(const Values& values) : Values(values) {
+    if constexpr (std::is_same_v<Values, Type>) {
+      constant(values.kind), constant(values.size), constant(values.components);
+    } else {
+      static_assert(std::has_unique_object_representations_v<Values>, "leave no padding");
+      std::array<std::uint64_t, (sizeof values + 7) / 8> words{};
+      std::memcpy(words.data(), &values, sizeof values);
+      for (const std::uint64_t word : words) constant(word);
+    }
+  }
+};
+
+/// In a prologue: traces a call of a user's lambda that never runs. Throws ArgumentError if the
+/// lambda may touch `output`, which other threads are writing.
+template <class Call>
+void trace_unused_call(Call call, std::string_view algorithm, const Region& output) {
+  const auto is_output = [&](std::uint64_t address, std::size_t bytes) {
+    return overlap({address, 1, bytes, bytes}, output);
+  };
+  CK_IF (constant(false)) {
+    if (detail::touches(std::ref(call), is_output)) {
+      refuse(algorithm,
+             "its lambda uses a buffer that overlaps the output: let it use a copy, or a slice "
+             "that lies apart");
+    }
+  }
+}
+
+inline std::atomic<unsigned> kernel_classes = 0;
+
+/// Traces a kernel whose prologue has just made it. Host numbers in the body are constants.
+template <class Kernel>
+void trace_body(Kernel&& kernel) {
+  static const unsigned its_class = ++kernel_classes;
+  constant(its_class);
+  unless_cached([&] { with_constants([&] { kernel.run(); }); });
+}
+
+}  // namespace cukiln::algorithms

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include "jit/preprocess/source_tree.hpp"
+#include "jit/settings.hpp"
+
+namespace cukiln::jit {
+
+/// The words of a source and its headers, in any branch of their `#if`s. What a source mentions
+/// decides what it is given before it is compiled, so that no error has to be read for that.
+struct Survey {
+  std::unordered_set<std::string> words;
+  std::set<std::string> std_names;  ///< The words after `std::`.
+  std::set<std::string> declared;   ///< The words that it seems to declare as a type or a constant.
+  bool opens_std = false;           ///< `namespace std {`
+  bool uses_all_of_std = false;     ///< `using namespace std`
+  bool calls_runtime = false;       ///< `cudaMalloc(`
+
+  bool has(std::string_view word) const { return words.contains(std::string(word)); }
+};
+
+Survey survey_source(const SourceTree& tree, const Settings& settings);
+
+/// Whether the source may have an attribute that changes a type's size or alignment.
+bool has_layout_attribute(const Survey& survey);
+
+}  // namespace cukiln::jit

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "jit/preprocess/scanner.hpp"
+#include "jit/settings.hpp"
+
+namespace cukiln::jit {
+
+/// How deep headers may include one another.
+inline constexpr int max_include_depth = 200;
+
+/// The folder, which does not exist, of the names under which a compiler is given our files.
+inline constexpr std::string_view alias_folder = "cukiln-source/";
+
+/// A source with every user header that it may include. A compiler is given these and no folder
+/// of the user's, so they are all that it can see, and their hash is never stale.
+struct SourceTree {
+  /// Decoded. Each include of another is rewritten to that one's name here, and a `#line` gives
+  /// the real name. The first includes the pre-includes and the source.
+  std::vector<Header> files;
+
+  /// False if an operand could not be resolved. The compiler then reads the headers itself.
+  bool is_tracked = true;
+  bool has_computed_include = false;
+
+  /// The includes that are not the user's: the toolkit's, the standard library's, or missing.
+  std::set<std::string> outside_includes;
+  /// Those of them that are certain to be included at file scope, in order.
+  std::vector<std::string> certain_includes;
+  /// The macros that the files set or unset before the last of those.
+  std::set<std::string> macros_before;
+
+  std::vector<KernelDefinition> kernels;
+  bool has_main = false;
+  bool has_launch = false;
+  bool has_plain_function = false;  ///< Certain to be compiled, and with no execution space.
+
+  bool mentions(std::string_view word) const;
+};
+
+/// Gathers the headers of the decoded source `text`. With `track` false it gathers none.
+SourceTree read_source_tree(const std::string& name, const std::string& text,
+                            const Settings& settings, bool track = true);
+
+}  // namespace cukiln::jit

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cukiln/device_info.hpp>
+#include <cukiln/error.hpp>
+
+#include <array>
+#include <atomic>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "driver/checked.hpp"
+#include "driver/system.hpp"
+#include "support/process.hpp"
+
+namespace cukiln::runtime {
+
+/// Reads what a device is. It needs no context.
+DeviceInfo read_device_info(const driver::Table& table, int index);
+
+/// A driver context, and the checked calls into it. It makes the context current, and remembers the
+/// fault that poisoned it.
+class Connection : public driver::Checked {
+ public:
+  Connection(const driver::Table& driver_table, int index, bool is_private);
+  Connection(const driver::Table& driver_table, CUcontext borrowed);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection() override;
+
+  const DeviceInfo info;
+
+  CUdevice device() const { return device_; }
+  CUcontext native() const { return native_; }
+  /// Zero if the driver does not know it.
+  int attribute(CUdevice_attribute which) const {
+    int value = 0;
+    table.cuDeviceGetAttribute(&value, which, device_);
+    return value;
+  }
+  bool has(CUdevice_attribute which) const { return attribute(which) != 0; }
+  /// Whether one driver serves both.
+  bool shares_driver(const Connection& other) const { return table.cuInit == other.table.cuInit; }
+
+  /// For the primary context. If it was borrowed, it no longer needs its lender to keep it. Only
+  /// one thread at a time may call this.
+  void retain_as_primary();
+
+  /// Makes the context current on this thread, until its destruction.
+  class Current {
+   public:
+    explicit Current(const Connection& connection);
+    Current(const Current&) = delete;
+    Current& operator=(const Current&) = delete;
+    ~Current();
+
+   private:
+    const driver::Table* pushed_ = nullptr;
+  };
+
+  void check_process() const {
+    if (witness_.has_forked()) [[unlikely]]
+      driver::throw_forked();
+  }
+
+  /// Runs `work` with the context current, for a destructor. What it throws goes to the log hook,
+  /// unless it is old news or the process is ending; in a forked child, nothing is run.
+  template <class Work>
+  void quietly(Work work) const noexcept {
+    if (witness_.has_forked()) return;
+    const bool had_fault = has_fault();
+    try {
+      const Current current(*this);
+      work();
+    } catch (...) {
+      if (!had_fault) report_quietly();
+    }
+  }
+
+  bool has_fault() const { return has_fault_.load(std::memory_order_acquire); }
+
+  /// Gives a kernel the number by which `note_launch` knows it.
+  unsigned register_kernel(const std::string& name);
+  /// A GPU does not say which kernel faulted, so the last one launched is named.
+  void note_launch(unsigned kernel) { last_kernel_.store(kernel, std::memory_order_relaxed); }
+
+ private:
+  void throw_if_lost(CUresult status, std::string_view action) const override;
+  FaultError describe_fault(CUresult status) const;
+  static void report_quietly() noexcept;
+
+  ForkWitness witness_;
+  CUdevice device_ = 0;
+  CUcontext native_ = nullptr;
+  enum class Ownership { primary, sole, borrowed } ownership_;
+
+  mutable std::mutex mutex_;
+  mutable std::optional<FaultError> fault_;
+  mutable std::atomic<bool> has_fault_ = false;
+  std::atomic<unsigned> last_kernel_ = 0;
+  unsigned kernel_count_ = 0;
+  std::array<std::string, 256> recent_kernels_;
+};
+
+}  // namespace cukiln::runtime

@@ -1,0 +1,46 @@
+#include "runtime/device/context.hpp"
+
+#include "support/format.hpp"
+
+namespace cukiln::runtime {
+
+Context::Context(const driver::Table& driver_table, int index, const DeviceOptions& options)
+    : Connection(driver_table, index,
+                 options.private_context || options.check_races || options.check_uninitialized) {
+  const unsigned checks = (options.check_races ? driver::check_races : 0U) |
+                          (options.check_uninitialized ? driver::check_uninitialized : 0U);
+  if (checks == 0) return;
+  const Current current(*this);
+  check(table.extension.set_checks(checks), "turn the checks on");
+}
+
+Context::Context(const driver::Table& driver_table, CUcontext borrowed)
+    : Connection(driver_table, borrowed) {}
+
+// Waiting brings out what the last kernels printed, and a fault that nothing else has seen.
+Context::~Context() {
+  quietly([&] {
+    for (const SharedQueue& queue : streams.all()) queue->wait();
+  });
+}
+
+void Context::refuse_stream_of(const Context& other) const {
+  throw ArgumentError(formatted("the stream belongs to another Device ({}) than the work ({})",
+                                other.info.id, info.id));
+}
+
+StreamLease::~StreamLease() {
+  if (queue == context->default_queue || queue->capture) return;
+  context->quietly([&] { context->streams.retire(queue); });
+}
+
+Device open_device(const driver::Table& table, int index, const DeviceOptions& options) {
+  if ((options.check_races || options.check_uninitialized) && !table.is_cpu()) {
+    throw ArgumentError(
+        "only the CPU device checks for races and uninitialised reads; on a GPU, "
+        "use compute-sanitizer");
+  }
+  return detail::Access::make<Device>(std::make_shared<Context>(table, index, options));
+}
+
+}  // namespace cukiln::runtime

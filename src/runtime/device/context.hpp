@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cukiln/device.hpp>
+
+#include <memory>
+
+#include "runtime/device/connection.hpp"
+#include "runtime/device/deferred_releases.hpp"
+#include "runtime/launch/loaded_module.hpp"
+#include "runtime/launch/traced_kernels.hpp"
+#include "runtime/memory/pool.hpp"
+#include "runtime/memory/staging.hpp"
+#include "runtime/stream/registry.hpp"
+#include "support/handle.hpp"
+
+namespace cukiln::runtime {
+
+/// What a Device is. Every handle made from the device keeps it alive, and it holds no handle.
+class Context : public Connection, public std::enable_shared_from_this<Context> {
+ public:
+  Context(const driver::Table& driver_table, int index, const DeviceOptions& options);
+  Context(const driver::Table& driver_table, CUcontext borrowed);
+  ~Context() override;
+
+  /// The queue of `stream`, or the default one. Throws ArgumentError if it is another device's.
+  const Queue& queue_for(const Stream& stream) const;
+
+  /// A pointer to `part`, which the context need not own, that keeps the context alive too.
+  template <class Part>
+  std::shared_ptr<Part> hold(std::shared_ptr<Part> part) {
+    struct Both {
+      std::shared_ptr<Context> context;
+      std::shared_ptr<Part> part;
+    };
+    Part* const address = part.get();
+    return {std::make_shared<Both>(Both{shared_from_this(), std::move(part)}), address};
+  }
+
+  const Target target{info.is_cpu ? "cpu" : "sm_" + std::to_string(info.capability)};
+  StreamRegistry streams{*this};
+  /// Without the non-blocking flag, it keeps order with CUDA's own default stream.
+  const SharedQueue default_queue = streams.create(0);
+  const Queue copy_queue{*this, CU_STREAM_NON_BLOCKING, 0};  ///< For operations without one.
+  /// For reading Progress. Making a stream later might have to wait for a running kernel.
+  const Queue poll_queue{*this, CU_STREAM_NON_BLOCKING, 0};
+  Pool pool{*this, streams};
+  DeferredReleases deferred_releases{*this, streams};
+  Staging staging{*this};
+  Modules modules{*this};
+  TracedKernels traced_kernels;
+
+ private:
+  [[noreturn]] void refuse_stream_of(const Context& other) const;
+};
+
+/// What a Stream is.
+class StreamLease {
+ public:
+  StreamLease(std::shared_ptr<Context> owner, SharedQueue leased)
+      : context(std::move(owner)), queue(std::move(leased)) {}
+  StreamLease(const StreamLease&) = delete;
+  StreamLease& operator=(const StreamLease&) = delete;
+  ~StreamLease();
+
+  const std::shared_ptr<Context> context;
+  const SharedQueue queue;
+};
+
+inline const Queue& Context::queue_for(const Stream& stream) const {
+  const auto& lease = detail::Access::state(stream);
+  if (!lease) return *default_queue;
+  if (lease->context.get() != this) refuse_stream_of(*lease->context);
+  return *lease->queue;
+}
+
+/// Marks the end of what `queue` has now.
+Event record_event(Context& context, const Queue& queue);
+
+/// Opens a device of any table, such as one with an entry that a test has wrapped. It shares no
+/// state of cukiln's with another Device.
+Device open_device(const driver::Table& table, int index, const DeviceOptions& options);
+
+/// The Device that is open on `native`, else a new one that borrows it from `table`'s driver.
+Device borrow_device(const driver::Table& table, CUcontext native);
+
+/// The contexts of all Devices but those of `open_device`.
+std::vector<std::shared_ptr<Context>> shared_contexts();
+
+using cukiln::state_of;
+
+}  // namespace cukiln::runtime

@@ -1,0 +1,131 @@
+#include "runtime/device/deferred_releases.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+#include <utility>
+
+namespace cukiln::runtime {
+namespace {
+
+/// What each call pays towards a sweep. With no more streams than this, none is left out.
+constexpr std::size_t polls_for_each_call = 32;
+
+constexpr std::size_t smallest_release = std::size_t{1} << 10;
+constexpr std::size_t pile_worth_a_wait = std::size_t{256} << 20;
+
+}  // namespace
+
+DeferredReleases::~DeferredReleases() {
+  connection_.quietly([&] {
+    owners_.clear();
+    for (const BlockingRelease& item : blocking_) item.release();
+  });
+}
+
+void DeferredReleases::after_queued_work(std::shared_ptr<const void> owner) noexcept {
+  connection_.quietly([&] {
+    try {
+      for (const SharedQueue& queue : streams_.all()) {
+        if (queue->is_idle()) continue;
+        KeptOwner kept{std::make_unique<const NativeEvent>(*queue), owner};
+        const std::lock_guard lock(mutex_);
+        owners_[queue->id].push_back(std::move(kept));
+        has_owners_ = true;
+      }
+    } catch (const DeviceError&) {
+      when_idle([kept = owner] { return CUDA_SUCCESS; }, 0);
+      throw;
+    }
+    owner.reset();
+    release_owners(Effort::full);
+  });
+}
+
+void DeferredReleases::when_idle(std::function<CUresult()> release, std::size_t bytes) noexcept {
+  connection_.quietly([&] {
+    std::unique_lock lock(mutex_);
+    blocking_.push_back({std::move(release), std::max(bytes, smallest_release)});
+    blocking_bytes_ += blocking_.back().bytes;
+    lock.unlock();
+    release_if_idle(Effort::amortized);
+  });
+}
+
+void DeferredReleases::collect() {
+  release_owners(Effort::full);
+  release_if_idle(Effort::full);
+}
+
+void DeferredReleases::make_room() {
+  using namespace std::chrono_literals;
+  poll();
+  std::unique_lock lock(mutex_);
+  // A kernel may be waiting for this thread, so a wait that was in vain is not soon repeated.
+  const bool is_worth_a_wait =
+      blocking_bytes_ >= std::max(pile_worth_a_wait, 2 * bytes_at_last_wait_);
+  if (is_worth_a_wait) bytes_at_last_wait_ = blocking_bytes_;
+  lock.unlock();
+  if (!is_worth_a_wait) {
+    release_if_idle(Effort::amortized);
+    return;
+  }
+  const auto deadline = std::chrono::steady_clock::now() + 1s;
+  while (!release_if_idle(Effort::full) && std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(100us);
+  }
+}
+
+bool DeferredReleases::is_empty() const {
+  const std::lock_guard lock(mutex_);
+  return owners_.empty() && blocking_.empty();
+}
+
+bool DeferredReleases::may_sweep(Effort effort, std::size_t polls, std::size_t& credit) {
+  credit += polls_for_each_call;
+  if (effort == Effort::amortized && credit < polls) return false;
+  credit = 0;
+  return true;
+}
+
+void DeferredReleases::release_owners(Effort effort) {
+  std::vector<KeptOwner> due;  // They outlive the lock, since an owner's destructor may call us.
+  const std::lock_guard lock(mutex_);
+  if (!may_sweep(effort, owners_.size(), owners_credit_)) return;
+  for (auto entry = owners_.begin(); entry != owners_.end();) {
+    std::deque<KeptOwner>& list = entry->second;
+    for (; !list.empty() && list.front().event->is_reached(); list.pop_front()) {
+      due.push_back(std::move(list.front()));
+    }
+    entry = list.empty() ? owners_.erase(entry) : std::next(entry);
+  }
+  has_owners_ = !owners_.empty();
+}
+
+bool DeferredReleases::release_if_idle(Effort effort) {
+  std::vector<BlockingRelease> due;
+  std::unique_lock lock(mutex_);
+  if (blocking_.empty()) return true;
+  if (!may_sweep(effort, streams_.size(), blocking_credit_)) return false;
+  // What is added from here on may be used on a stream that has been polled already.
+  const std::uint64_t end = blocking_released_ + blocking_.size();
+  lock.unlock();
+  if (!std::ranges::all_of(streams_.all(), &Queue::is_idle)) return false;
+  lock.lock();
+  for (; blocking_released_ < end; ++blocking_released_, blocking_.pop_front()) {
+    blocking_bytes_ -= blocking_.front().bytes;
+    due.push_back(std::move(blocking_.front()));
+  }
+  bytes_at_last_wait_ = 0;
+  lock.unlock();
+
+  CUresult first_failure = CUDA_SUCCESS;
+  for (const BlockingRelease& item : due) {
+    const CUresult status = item.release();
+    if (first_failure == CUDA_SUCCESS) first_failure = status;
+  }
+  connection_.check(first_failure, "release a module or pinned memory");
+  return true;
+}
+
+}  // namespace cukiln::runtime

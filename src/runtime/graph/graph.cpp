@@ -1,0 +1,186 @@
+#include <cukiln/graph.hpp>
+
+#include <algorithm>
+
+#include "runtime/device/context.hpp"
+#include "runtime/graph/capture.hpp"
+#include "support/profiler.hpp"
+
+namespace cukiln {
+namespace runtime {
+namespace {
+
+/// A launch in the driver's form, valid as long as the step.
+struct LaunchView : CUDA_KERNEL_NODE_PARAMS {
+  explicit LaunchView(const LaunchStep& step)
+      : CUDA_KERNEL_NODE_PARAMS{step.function, step.grid[0],  step.grid[1],  step.grid[2],
+                                step.block[0], step.block[1], step.block[2], step.shared_bytes} {
+    for (const std::string& argument : step.arguments)
+      addresses.push_back(const_cast<char*>(argument.data()));
+    kernelParams = addresses.data();
+  }
+
+  std::vector<void*> addresses;
+};
+
+/// Whether the driver can make one step of the other in place.
+bool can_become(const Step& step, const Step& other) {
+  const auto *launch = std::get_if<LaunchStep>(&step), *changed = std::get_if<LaunchStep>(&other);
+  if (launch == nullptr || changed == nullptr) return step == other;
+  return launch->function == changed->function && launch->attributes == changed->attributes;
+}
+
+}  // namespace
+
+/// The driver's graph of some steps. Its calls need the context to be current.
+class GraphExec {
+ public:
+  GraphExec(const Connection& connection, const std::vector<Step>& steps) : GraphExec(connection) {
+    connection_.cuGraphCreate(&graph_, 0);
+    for (const Step& step : steps) {
+      const CUgraphNode* before = nodes_.empty() ? nullptr : &nodes_.back();
+      nodes_.push_back(
+          std::visit([&](const auto& kind) { return add(kind, before, before ? 1 : 0); }, step));
+    }
+    connection_.cuGraphInstantiateWithFlags(&native_, graph_, 0);
+  }
+  GraphExec(const GraphExec&) = delete;
+  GraphExec& operator=(const GraphExec&) = delete;
+  ~GraphExec() {
+    if (native_ != nullptr) connection_.quietly([&] { connection_.cuGraphExecDestroy(native_); });
+    if (graph_ != nullptr) connection_.quietly([&] { connection_.cuGraphDestroy(graph_); });
+  }
+
+  bool try_set(std::size_t index, const LaunchStep& step) const {
+    const LaunchView view(step);
+    return connection_.table.cuGraphExecKernelNodeSetParams(native_, nodes_[index], &view) ==
+           CUDA_SUCCESS;
+  }
+
+  void launch(const Queue& queue) const { connection_.cuGraphLaunch(native_, queue.native()); }
+
+ private:
+  // The other constructor delegates to this one, so that the destructor runs if it throws.
+  explicit GraphExec(const Connection& connection) : connection_(connection) {}
+
+  CUgraphNode add(const LaunchStep& step, const CUgraphNode* before, std::size_t count) const {
+    const LaunchView view(step);
+    CUgraphNode node = nullptr;
+    connection_.cuGraphAddKernelNode(&node, graph_, before, count, &view);
+    for (const CUlaunchAttribute& attribute : step.attributes) {
+      connection_.cuGraphKernelNodeSetAttribute(node, attribute.id, &attribute.value);
+    }
+    return node;
+  }
+
+  CUgraphNode add(const CUDA_MEMCPY3D& copy, const CUgraphNode* before, std::size_t count) const {
+    CUgraphNode node = nullptr;
+    connection_.cuGraphAddMemcpyNode(&node, graph_, before, count, &copy, connection_.native());
+    return node;
+  }
+
+  CUgraphNode add(const CUDA_MEMSET_NODE_PARAMS& fill, const CUgraphNode* before,
+                  std::size_t count) const {
+    CUgraphNode node = nullptr;
+    connection_.cuGraphAddMemsetNode(&node, graph_, before, count, &fill, connection_.native());
+    return node;
+  }
+
+  const Connection& connection_;
+  CUgraph graph_ = nullptr;
+  CUgraphExec native_ = nullptr;
+  std::vector<CUgraphNode> nodes_;
+};
+
+class GraphState {
+ public:
+  explicit GraphState(Context& context) : context_(context.shared_from_this()) {}
+
+  void update(const Graph::Body& body) {
+    Plan plan = record(body);  // In the end it holds the old one, which goes outside the lock.
+    const Context::Current current(*context_);
+    const std::lock_guard lock(mutex_);
+    if (!try_in_place(plan.steps)) {
+      mark_last_launch();
+      exec_ = std::make_unique<GraphExec>(*context_, plan.steps);
+    }
+    std::swap(plan_, plan);
+  }
+
+  void launch(const Stream& stream) {
+    const Queue& queue = context_->queue_for(stream);
+    const Context::Current current(*context_);
+    const std::lock_guard lock(mutex_);
+    for (const auto& [usage, owner] : plan_.held) usage->note(queue, context_->streams);
+    if (queue.capture) {
+      for (const Step& step : plan_.steps) queue.capture->add(step);
+      return;
+    }
+    if (!exec_) exec_ = std::make_unique<GraphExec>(*context_, plan_.steps);
+    const ProfilerRange range("launch", "graph");
+    if (earlier_launches_) queue.follow(*earlier_launches_);
+    exec_->launch(queue);
+    if (plan_.steps.empty()) return;
+    earlier_launches_.reset();
+    last_queue_ = queue.id;
+  }
+
+  std::size_t size() {
+    const std::lock_guard lock(mutex_);
+    return plan_.steps.size();
+  }
+
+ private:
+  Plan record(const Graph::Body& body) const {
+    if (!body) throw ArgumentError("the graph's body is empty");
+    const auto capture = std::make_shared<Capture>();
+    const auto queue = std::make_shared<const Queue>(*context_, capture);
+    try {
+      body(detail::Access::make<Stream>(std::make_shared<const StreamLease>(context_, queue)));
+    } catch (...) {
+      capture->end();
+      throw;
+    }
+    return capture->end();
+  }
+
+  /// The driver keeps the launches of one GraphExec in order, but not those of the next with them.
+  void mark_last_launch() {
+    if (const SharedQueue queue = context_->streams.find(last_queue_)) {
+      earlier_launches_.emplace(*queue);
+    }
+    last_queue_ = 0;
+  }
+
+  bool try_in_place(const std::vector<Step>& steps) {
+    if (!exec_ || !std::ranges::equal(plan_.steps, steps, can_become)) return false;
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      if (steps[i] == plan_.steps[i] || exec_->try_set(i, std::get<LaunchStep>(steps[i]))) continue;
+      exec_.reset();  // It is now part old, part new.
+      return false;
+    }
+    return true;
+  }
+
+  const std::shared_ptr<Context> context_;
+  std::mutex mutex_;
+  Plan plan_;
+  std::unique_ptr<GraphExec> exec_;
+  std::uint64_t last_queue_ = 0;
+  std::optional<NativeEvent> earlier_launches_;
+};
+
+}  // namespace runtime
+
+Graph::Graph(const Device& device, const Body& body)
+    : state_(std::make_shared<runtime::GraphState>(runtime::state_of(device))) {
+  update(body);
+}
+
+void Graph::launch(const Stream& stream) const { runtime::state_of(*this).launch(stream); }
+
+void Graph::update(const Body& body) const { runtime::state_of(*this).update(body); }
+
+std::size_t Graph::size() const { return runtime::state_of(*this).size(); }
+
+}  // namespace cukiln

@@ -1,1 +1,0 @@
-cukiln_sources(traced_kernels.cpp launch_traced.cpp)

@@ -1,0 +1,244 @@
+#include "runtime/launch/binding.hpp"
+
+#include <cukiln/error.hpp>
+#include <cukiln/source_code.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <optional>
+
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace cukiln::runtime {
+namespace {
+
+using detail::Argument;
+using Form = Argument::Form;
+
+// Holds every 64-bit integer and every double exactly, on x86-64 and on Arm.
+using Number = long double;
+static_assert(std::numeric_limits<Number>::digits >= 64);
+
+bool is_integer(TypeKind kind) {
+  return kind >= TypeKind::integer && kind <= TypeKind::unsigned_integer;
+}
+
+using detail::is_floating, detail::is_narrow;
+
+bool is_aggregate(const Type& type) {
+  return type.kind == TypeKind::record || is_narrow(type.kind) || type.components > 1;
+}
+
+bool is_number(const Type& type) {
+  const bool is_arithmetic =
+      type.kind == TypeKind::boolean || is_integer(type.kind) || is_floating(type.kind);
+  return is_arithmetic && type.components == 1 && type.size <= 8 &&
+         std::has_single_bit(type.size) && (type.size > 1 || !is_floating(type.kind));
+}
+
+/// Whether the bytes of one mean the same as the other.
+bool are_alike(const Type& given, const Type& wanted) {
+  if (given.size != wanted.size) return false;
+  // To any other kind, a narrow one is a struct.
+  if (given.kind == TypeKind::record || wanted.kind == TypeKind::record ||
+      is_narrow(given.kind) != is_narrow(wanted.kind)) {
+    return is_aggregate(given) && is_aggregate(wanted);
+  }
+  const bool has_either_sign = given.kind == TypeKind::integer || wanted.kind == TypeKind::integer;
+  return given.components == wanted.components &&
+         (given.kind == wanted.kind ||
+          (has_either_sign && is_integer(given.kind) && is_integer(wanted.kind)));
+}
+
+template <class T>
+T load(const void* data) {
+  T value;
+  std::memcpy(&value, data, sizeof value);
+  return value;
+}
+
+Number read_number(const Type& type, const void* data) {
+  if (type.kind == TypeKind::bfloat16) return load<BFloat16>(data);
+  if (type.kind == TypeKind::floating) {
+    return type.size == 2   ? load<Half>(data)
+           : type.size == 4 ? load<float>(data)
+                            : load<double>(data);
+  }
+  if (type.kind == TypeKind::unsigned_integer || type.kind == TypeKind::boolean) {
+    return type.size == 1   ? load<std::uint8_t>(data)
+           : type.size == 2 ? load<std::uint16_t>(data)
+           : type.size == 4 ? load<std::uint32_t>(data)
+                            : load<std::uint64_t>(data);
+  }
+  return type.size == 1   ? load<std::int8_t>(data)
+         : type.size == 2 ? load<std::int16_t>(data)
+         : type.size == 4 ? load<std::int32_t>(data)
+                          : load<std::int64_t>(data);
+}
+
+std::optional<std::uint64_t> as_integer(Number value, const Type& type) {
+  const auto half = static_cast<Number>(std::uint64_t{1} << (8 * type.size - 1));
+  const bool is_bool = type.kind == TypeKind::boolean;
+  const Number lowest = is_bool || type.kind == TypeKind::unsigned_integer ? 0 : -half;
+  const Number past_highest = is_bool ? 2 : type.kind == TypeKind::signed_integer ? half : 2 * half;
+  if (!(value >= lowest && value < past_highest)) return std::nullopt;
+  const auto magnitude = static_cast<std::uint64_t>(std::abs(value));
+  if (magnitude != std::abs(value)) return std::nullopt;
+  return value < 0 ? 0 - magnitude : magnitude;
+}
+
+/// A floating-point value may round, short of overflow; an integer must stay exact.
+std::optional<std::uint64_t> as_floating(Number value, bool may_round, const Type& type) {
+  const auto wide = static_cast<double>(value);
+  const std::uint64_t bits = type.kind == TypeKind::bfloat16 ? BFloat16(wide).bits
+                             : type.size == 2                ? Half(wide).bits
+                             : type.size == 4
+                                 ? std::bit_cast<std::uint32_t>(static_cast<float>(wide))
+                                 : std::bit_cast<std::uint64_t>(wide);
+  const Number result = read_number(type, &bits);
+  const bool fits = may_round ? std::isfinite(result) || !std::isfinite(value) : result == value;
+  return fits ? std::optional(bits) : std::nullopt;
+}
+
+/// One argument on its way to one parameter.
+class Binding {
+ public:
+  Binding(const Signature& kernel, std::size_t index, const Argument& argument)
+      : kernel_(kernel), index_(index), argument_(argument), parameter_(kernel.parameters[index]) {}
+
+  const void* bind_pointer() const {
+    if (!parameter_.may_be_pointer()) refuse();
+    if (parameter_.type.kind != TypeKind::pointer || argument_.form == Form::null)
+      return argument_.data;
+    if (argument_.is_const && !parameter_.is_const && !parameter_.spelling.starts_with('.')) {
+      refuse(", which may write to it");
+    }
+    const Type &given = argument_.type, &wanted = parameter_.element;
+    // A mangled name gives only the name of a struct or an enum.
+    const bool is_unsized = wanted.kind == TypeKind::record && wanted.size == 0;
+    const bool suits =
+        given.kind == TypeKind::unknown || wanted.kind == TypeKind::unknown ||
+        (is_unsized ? is_aggregate(given) || !argument_.name.empty() : are_alike(given, wanted));
+    if (!suits && is_aggregate(given) && is_aggregate(wanted) && given.size != wanted.size) {
+      refuse(formatted(": the elements have {} bytes here and {} there", given.size, wanted.size));
+    }
+    if (!suits) refuse();
+    const auto address = load<std::uint64_t>(argument_.data);
+    if (wanted.alignment > 1 && (address & (wanted.alignment - 1)) != 0) {
+      refuse(formatted(", which must be aligned to {} bytes, and the address is not",
+                       wanted.alignment));
+    }
+    return argument_.data;
+  }
+
+  /// PTX and cubins show no more of a handle than its 8 bytes.
+  const void* bind_handle(std::initializer_list<std::string_view> spellings) const {
+    const std::string& declared = parameter_.spelling;
+    const bool is_vague = declared.starts_with('.') || declared.starts_with("a struct of") ||
+                          parameter_.type.kind == TypeKind::unknown;
+    const bool suits = std::ranges::count(spellings, declared) != 0 ||
+                       (is_vague && !is_floating(parameter_.type.kind));
+    if (parameter_.type.size != sizeof(std::uint64_t) || !suits) refuse();
+    return argument_.data;
+  }
+
+  const void* bind_value(std::uint64_t& scratch) const {
+    const Type &given = argument_.type, &wanted = parameter_.type;
+    if (argument_.data == nullptr) refuse(": it has no data");
+    if (given == wanted) return argument_.data;
+    if (wanted.kind == TypeKind::pointer) refuse();
+    if (is_number(given) && wanted.kind != TypeKind::record && wanted.components == 1)
+      return convert(scratch);
+
+    // PTX shows a __half, like any struct, as bytes.
+    const bool is_half =
+        is_floating(given.kind) && given.size == 2 && wanted.kind == TypeKind::record;
+    const bool is_opaque = given.kind == TypeKind::unknown || wanted.kind == TypeKind::unknown;
+    const bool may_match = is_opaque || is_half || (is_aggregate(given) && is_aggregate(wanted));
+    if (!may_match) refuse();
+    // A struct's alignment hints at its layout. That of a vector or a complex number is known.
+    const bool is_aligned_alike = given.alignment == wanted.alignment || given.alignment == 0 ||
+                                  wanted.alignment == 0 ||
+                                  (given.components > 1 && wanted.components > 1);
+    if (given.size != wanted.size || (!is_opaque && !is_aligned_alike)) {
+      refuse(formatted(": {} bytes aligned to {} here, and {} aligned to {} there", given.size,
+                       given.alignment, wanted.size, wanted.alignment));
+    }
+    if (!is_opaque && !is_half && !are_alike(given, wanted)) refuse();
+    return argument_.data;
+  }
+
+ private:
+  const void* convert(std::uint64_t& scratch) const {
+    const Type& given = argument_.type;
+    Type wanted = parameter_.type;
+    if (wanted.kind == TypeKind::unknown) {
+      if (wanted.size == given.size) return argument_.data;
+      wanted.kind = is_floating(given.kind) ? TypeKind::floating : TypeKind::integer;
+    }
+    if (!is_number(wanted)) refuse();
+    if (are_alike(given, wanted) && wanted.kind == TypeKind::integer) return argument_.data;
+
+    const Number value = read_number(given, argument_.data);
+    const auto bits = is_floating(wanted.kind) ? as_floating(value, is_floating(given.kind), wanted)
+                                               : as_integer(value, wanted);
+    if (!bits) {
+      const std::string shown = is_floating(given.kind)
+                                    ? formatted("{}", static_cast<double>(value))
+                                    : formatted("{:.0f}", value);
+      throw ArgumentError(formatted("{}: argument {} is {}, which does not fit the parameter, {}",
+                                    kernel_.name, index_ + 1, shown, parameter_.spelling));
+    }
+    scratch = *bits;
+    return &scratch;
+  }
+
+  std::string argument_type() const {
+    std::string name =
+        argument_.name.empty() ? to_string(argument_.type) : detail::spell_type(argument_.name);
+    const char* constness = argument_.is_const ? "const " : "";
+    switch (argument_.form) {
+      case Form::buffer: return formatted("Buffer<{}{}>", constness, name);
+      case Form::host_buffer: return formatted("HostBuffer<{}{}>", constness, name);
+      case Form::pointer: return formatted("DevicePointer<{}{}>", constness, name);
+      case Form::null: return "nullptr";
+      case Form::progress: return "Progress";
+      case Form::texture: return "Texture";
+      case Form::value: break;
+    }
+    return name;
+  }
+
+  [[noreturn]] void refuse(std::string_view detail = {}) const {
+    throw ArgumentError(formatted("{}: argument {} is {}, but the parameter is {}{}", kernel_.name,
+                                  index_ + 1, argument_type(), parameter_.spelling, detail));
+  }
+
+  const Signature& kernel_;
+  std::size_t index_;
+  const Argument& argument_;
+  const Parameter& parameter_;
+};
+
+}  // namespace
+
+const void* bind_argument(const Signature& kernel, std::size_t index, const Argument& argument,
+                          std::uint64_t& scratch) {
+  const Binding binding(kernel, index, argument);
+  if (argument.form == Form::progress) return binding.bind_handle({"cukiln::Progress"});
+  if (argument.form == Form::texture) {
+    return binding.bind_handle({"unsigned long long", "unsigned long"});
+  }
+  return argument.form == Form::value ? binding.bind_value(scratch) : binding.bind_pointer();
+}
+
+void check_argument_count(const Signature& kernel, std::size_t count) {
+  if (count == kernel.parameters.size()) return;
+  throw ArgumentError(formatted("{} takes {}, but was given {}", to_string(kernel),
+                                counted(kernel.parameters.size(), "argument"), count));
+}
+
+}  // namespace cukiln::runtime

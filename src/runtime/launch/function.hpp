@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cukiln/kernel.hpp>
+
+#include <atomic>
+
+#include "runtime/device/context.hpp"
+#include "runtime/launch/binding.hpp"
+
+namespace cukiln::runtime {
+
+/// What a Kernel is: a native function, with what its launches are checked against.
+class Function {
+ public:
+  Function(LoadedModule& owner, const Signature& declared);
+
+  LoadedModule& module;
+  Context& context;
+  const Signature& signature;
+  const CUfunction native;
+  const KernelResources resources;
+  const Dim3 required_cluster;  ///< From `__cluster_dims__`; ones if there is none.
+  const Dim3 grid_unit;  ///< The blocks that a grid counts as one: a cluster's, or else ones.
+
+  /// The most threads of a block in one dimension that need no further check.
+  const std::size_t plain_block;
+  /// For each parameter, the last kind of argument that it took unconverted.
+  std::vector<AcceptedArgument> accepted;
+
+  /// Queues a launch whose shape and arguments were checked.
+  void start(const LaunchConfig& config, const Queue& queue, void** parameters);
+
+  /// Lets launches have this much dynamic shared memory. Throws ArgumentError if the device cannot.
+  void allow_shared_bytes(std::size_t bytes) {
+    if (bytes > allowed_shared_bytes_.load(std::memory_order_acquire)) raise_shared_limit(bytes);
+  }
+
+  std::size_t resident_blocks(std::size_t threads, std::size_t shared_bytes);
+
+  /// The block size with the best occupancy.
+  unsigned best_block_size(std::size_t shared_bytes);
+
+ private:
+  int attribute(CUfunction_attribute which) const;
+  Dim3 read_required_cluster() const;
+  void raise_shared_limit(std::size_t bytes);
+  using Attributes = std::array<CUlaunchAttribute, 2>;
+  unsigned set_attributes(const LaunchConfig& config, Attributes& attributes) const;
+  CUresult start_extended(const LaunchConfig& config, const Queue& queue, void** parameters) const;
+  void record(const LaunchConfig& config, Capture& capture, void** parameters) const;
+  [[noreturn]] void fail_launch(CUresult status) const;
+
+  const unsigned number_;
+  std::atomic<std::size_t> allowed_shared_bytes_;
+  std::atomic<std::uint64_t> last_best_block_ = 0;  // The shared bytes, above 16 bits of size.
+};
+
+}  // namespace cukiln::runtime

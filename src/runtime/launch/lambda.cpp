@@ -1,0 +1,179 @@
+// Launching a lambda: it is traced, and its kernel is found in the context's cache, or built.
+
+#include <cukiln/build.hpp>
+#include <cukiln/lambda/kernels.hpp>
+#include <cukiln/source_code.hpp>
+
+#include <algorithm>
+
+#include "runtime/launch/function.hpp"
+#include "runtime/launch/shape.hpp"
+#include "runtime/memory/allocation.hpp"
+#include "support/format.hpp"
+#include "support/log.hpp"
+#include "trace/checks/checks.hpp"
+#include "trace/lower.hpp"
+#include "trace/recorder.hpp"
+
+namespace cukiln {
+
+namespace runtime {
+
+/// A loaded kernel, with the signature that its lambda declares.
+struct TracedKernel {
+  TracedKernel(std::shared_ptr<LoadedModule> loaded, Signature declared)
+      : module(std::move(loaded)), signature(std::move(declared)), function(*module, signature) {}
+
+  const std::shared_ptr<LoadedModule> module;
+  const Signature signature;
+  mutable Function function;
+  Hash key;  ///< Of its whole trace.
+};
+
+}  // namespace runtime
+
+namespace {
+
+using runtime::Context;
+using runtime::TracedKernel;
+using trace::Recorder;
+
+Parameter declared_parameter(const detail::Argument& described) {
+  std::string spelling =
+      described.name.empty() ? to_string(described.type) : detail::spell_type(described.name);
+  if (described.form == detail::Argument::Form::value) {
+    return {.type = described.type, .spelling = std::move(spelling)};
+  }
+  return {type_of<void*>, described.type, described.is_const,
+          formatted("{}{}*", described.is_const ? "const " : "", spelling)};
+}
+
+/// The CPU device is there to find mistakes.
+bool retraces(const Context& context) { return context.target.is_cpu(); }
+
+std::shared_ptr<TracedKernel> build_traced(Context& context, const Recorder& recorder,
+                                           TraceOptions options) {
+  options.line_info |= context.target.is_cpu();
+  trace::warn_of_mistakes(recorder, retraces(context));
+  const builder::Module module = trace::lower(recorder.tape, options, context.info.capability);
+  std::string text = module.text();
+  if (!context.target.is_cpu())
+    trace::check_capability(recorder.tape, options, text, context.info.capability);
+  log_message(LogLevel::debug, formatted("building the traced kernel {}:\n{}", options.name, text));
+  const Input input = Input::ptx(std::move(text), module.name());
+  const Context::Current current(context);
+  // The driver needs no toolkit, and so no time to find and load one.
+  const Image image =
+      build(input, context.target, {.line_info = options.line_info, .link_tool = LinkTool::driver});
+  Signature signature = image.kernel();
+  std::ranges::transform(recorder.parameters, signature.parameters.begin(), declared_parameter);
+  return std::make_shared<TracedKernel>(context.modules.load(image), std::move(signature));
+}
+
+/// Launches of one trace, with what it has captured.
+class TracedLaunch {
+ public:
+  TracedLaunch(const Device& device, const Stream& stream, const detail::Tracer& tracer,
+               const TraceOptions& options, bool may_skip_body)
+      : context_(runtime::state_of(device)), options_(options), queue_(context_.queue_for(stream)) {
+    if (may_skip_body) recorder_.prologue.needs_body = [this] { return look_up_prologue(); };
+    recording_.record(tracer);
+    recorder_.check_complete();
+    for (const auto& allocation : recorder_.allocations) {
+      if (allocation->context.get() == &context_) continue;
+      throw ArgumentError(formatted("{}: it uses a buffer of another Device ({}) than its own ({})",
+                                    options.name, allocation->context->info.id, context_.info.id));
+    }
+    if (!kernel_ || retraces(context_)) find_or_build();
+  }
+
+  Recorder& recorder() const { return recorder_; }
+  runtime::Function& function() const { return kernel_->function; }
+
+  void start(const LaunchConfig& config) const {
+    if (!check_shape(function(), config)) return;
+    for (const auto& allocation : recorder_.allocations) {
+      allocation->usage.note(queue_, context_.streams);
+    }
+    function().start(config, queue_, recorder_.argument_addresses());
+  }
+
+ private:
+  bool look_up_prologue() {
+    recorder_.add({.detail = 1});  // No whole kernel has the same hash as a prologue.
+    prologue_key_ = recorder_.tape.hash(options_);
+    prologue_arguments_ = recorder_.arguments.size();
+    kernel_ = context_.traced_kernels.find(*prologue_key_);
+    return !kernel_ || retraces(context_);
+  }
+
+  void find_or_build() {
+    const Hash key = recorder_.tape.hash(options_);
+    if (kernel_ && kernel_->key != key) {
+      throw BuildError(formatted(
+          "{}: one prologue has led to two kernels: what ck::unless_cached depends on must be "
+          "traced before it, as a ck::constant if need be",
+          options_.name));
+    }
+    kernel_ = context_.traced_kernels.find(key);
+    if (!kernel_) {
+      const auto built = build_traced(context_, recorder_, options_);
+      built->key = key;
+      context_.traced_kernels.add(key, kernel_ = built);
+    }
+    if (prologue_key_ && prologue_arguments_ == recorder_.arguments.size())
+      context_.traced_kernels.add(*prologue_key_, kernel_);
+  }
+
+  Context& context_;
+  const TraceOptions& options_;
+  const runtime::Queue& queue_;
+  detail::Recording recording_{true};
+  Recorder& recorder_ = Recorder::current();
+  std::optional<Hash> prologue_key_;
+  std::size_t prologue_arguments_ = 0;
+  std::shared_ptr<const TracedKernel> kernel_;
+};
+
+std::size_t blocks_to_cover(std::size_t threads, std::size_t each) {
+  return threads == 0 ? 0 : (threads - 1) / each + 1;
+}
+
+}  // namespace
+
+Kernel detail::trace_kernel(const Device& device, const Tracer& tracer,
+                            const TraceOptions& options) {
+  Context& context = runtime::state_of(device);
+  Recording recording(false);
+  recording.record(tracer);
+  Recorder::current().check_complete();
+  const auto kernel = context.hold(build_traced(context, Recorder::current(), options));
+  return Access::make<Kernel>(std::shared_ptr<runtime::Function>(kernel, &kernel->function));
+}
+
+void detail::launch_traced(const Device& device, const LaunchConfig& config, const Tracer& tracer,
+                           const TraceOptions& options) {
+  TracedLaunch(device, config.stream, tracer, options, true).start(config);
+}
+
+void detail::launch_traced_over(const Device& device, const Dim3& extent, const Stream& stream,
+                                const Tracer& tracer, const TraceOptions& options) {
+  const TracedLaunch traced(device, stream, tracer, options, false);
+  const Dim3 block = covering_block(traced.function(), extent, 0);
+  const Dim3 grid{blocks_to_cover(extent.x, block.x), blocks_to_cover(extent.y, block.y),
+                  blocks_to_cover(extent.z, block.z)};
+  if (grid.x == 0 || grid.y == 0) return;
+
+  // A grid is far shorter in y and z than in x, so it may take several.
+  const Dim3& most = traced.function().context.info.max_grid;
+  for (std::size_t z = 0; z < grid.z; z += most.z) {
+    for (std::size_t y = 0; y < grid.y; y += most.y) {
+      traced.recorder().set_origin(y * block.y, z * block.z);
+      traced.start({.grid = {grid.x, std::min<std::size_t>(grid.y - y, most.y),
+                             std::min<std::size_t>(grid.z - z, most.z)},
+                    .block = block});
+    }
+  }
+}
+
+}  // namespace cukiln

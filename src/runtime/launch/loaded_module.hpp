@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cukiln/image.hpp>
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "runtime/stream/registry.hpp"
+#include "support/lru_cache.hpp"
+
+namespace cukiln::runtime {
+
+class Context;
+class Function;
+
+/// A native module, whose unloading is deferred.
+class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
+ public:
+  /// `built` must be finished for the context's device.
+  LoadedModule(Context& owner, Image built);
+  /// Stands for the module of another's function.
+  LoadedModule(Context& owner, CUfunction borrowed, const Signature& declared);
+  LoadedModule(const LoadedModule&) = delete;
+  LoadedModule& operator=(const LoadedModule&) = delete;
+  ~LoadedModule();
+
+  CUmodule native() const { return native_; }
+
+  /// Asking for a function also loads its code, so a launch never waits for lazy loading. Throws
+  /// BuildError if the device cannot run that kernel.
+  CUfunction native_function(const Signature& signature) const;
+
+  /// One of the image's kernels. It lives as long as the module.
+  Function& function(const Signature& signature);
+
+  Context& context;
+  const Image image;
+  const CUfunction borrowed_function = nullptr;
+  Usage usage;
+
+ private:
+  void load_machine_code();
+  void link_and_load_ptx();
+  BuildError code_error(CUresult status, const std::string& log) const;
+
+  CUmodule native_ = nullptr;
+  std::mutex mutex_;
+  std::map<const Signature*, std::unique_ptr<Function>> functions_;
+};
+
+/// The modules of a context that loads may share: all that are in use, and a few recent ones.
+class Modules {
+ public:
+  explicit Modules(Context& context) : context_(context) {}
+
+  std::shared_ptr<LoadedModule> load(const Image& image);
+
+ private:
+  /// Gives the module that is known by `key`; if there is none and `fresh` is set, that becomes it.
+  std::shared_ptr<LoadedModule> share(const Hash& key, const std::shared_ptr<LoadedModule>& fresh);
+
+  static constexpr std::size_t recent_modules = 32;
+
+  Context& context_;
+  std::mutex mutex_;
+  std::map<Hash, std::weak_ptr<LoadedModule>> known_;
+  std::size_t sweep_at_ = 0;
+  LruCache<std::shared_ptr<LoadedModule>> recent_{recent_modules};
+};
+
+}  // namespace cukiln::runtime

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+
+#include "runtime/device/connection.hpp"
+
+namespace cukiln::runtime {
+
+class Queue;
+class Capture;
+using SharedQueue = std::shared_ptr<const Queue>;
+
+/// A native event. Its calls need the context to be current.
+class NativeEvent {
+ public:
+  explicit NativeEvent(const Connection& connection, unsigned flags = CU_EVENT_DISABLE_TIMING);
+  /// Recorded at the end of what `queue` holds now.
+  explicit NativeEvent(const Queue& queue, unsigned flags = CU_EVENT_DISABLE_TIMING);
+  NativeEvent(const NativeEvent&) = delete;
+  NativeEvent& operator=(const NativeEvent&) = delete;
+  ~NativeEvent();
+
+  CUevent native() const { return native_; }
+  bool is_reached() const { return connection_.cuEventQuery(native_); }
+
+ private:
+  const Connection& connection_;
+  CUevent native_ = nullptr;
+};
+
+/// A native stream, destroyed with this object unless it is borrowed; or a graph's capture.
+class Queue {
+ public:
+  /// A new stream. An `id` of 0 is for the runtime's own, which buffers need not remember.
+  Queue(const Connection& owner, unsigned flags, std::uint64_t queue_id);
+  Queue(const Connection& borrower, CUstream borrowed, std::uint64_t queue_id);
+  Queue(const Connection& owner, std::shared_ptr<Capture> into);
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  ~Queue();
+
+  const Connection& connection;
+  const std::uint64_t id;
+  const bool is_borrowed;
+  const std::shared_ptr<Capture> capture;  ///< If set, work goes there and is not run.
+
+  /// Where work goes, for a caller that holds the Stream. Throws ArgumentError for a capture.
+  CUstream native() const { return is_borrowed ? borrowed_native() : native_; }
+
+  /// Gives `call(stream)`, with a stream that is in order with all the work so far, for a caller
+  /// that need not hold the Stream. `call` must not wait, since a lender cannot have its stream
+  /// back meanwhile.
+  template <class Call>
+  auto observe(Call call) const {
+    if (!is_borrowed) return call(native_);
+    const std::lock_guard lock(mutex_);
+    return call(stand_in_ ? stand_in_->native_ : reach());
+  }
+
+  /// Whether work given to either goes to the same place.
+  bool is_same_as(const Queue& other) const;
+
+  /// Leaves a borrowed stream to its lender. From now on `stand_in` is observed in its place.
+  void give_back(SharedQueue stand_in) const;
+
+  // These need the context to be current, but not the Stream to be held.
+  bool is_idle() const;
+  void wait() const { connection.check(synchronize(), "wait for a stream"); }
+  CUresult synchronize() const;
+  /// Holds back this queue until `event`, or until all that `other` has now.
+  void follow(const NativeEvent& event) const;
+  void follow(const Queue& other) const { follow(NativeEvent(other)); }
+
+ private:
+  CUstream borrowed_native() const;
+  /// The borrowed stream, as this thread can name it.
+  CUstream reach() const;
+
+  CUstream native_ = nullptr;
+  const std::uint64_t borrowing_thread_ = this_thread_number();
+  /// Whether it is a per-thread stream that another thread has given work.
+  mutable std::atomic<bool> has_left_its_thread_ = false;
+  mutable std::mutex mutex_;
+  mutable SharedQueue stand_in_;
+};
+
+}  // namespace cukiln::runtime

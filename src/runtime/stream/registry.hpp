@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <vector>
+
+#include "runtime/stream/queue.hpp"
+
+namespace cukiln::runtime {
+
+class StreamRegistry;
+
+/// The streams that a buffer or a module was used on.
+class Usage {
+ public:
+  /// It costs two loads for the first two streams, and never a driver call.
+  void note(const Queue& queue, const StreamRegistry& streams) {
+    if (first_[0].load(std::memory_order_relaxed) == queue.id ||
+        first_[1].load(std::memory_order_relaxed) == queue.id) {
+      return;
+    }
+    note_new(queue, streams);
+  }
+
+  void note_everywhere() { is_everywhere_.store(true, std::memory_order_relaxed); }
+  bool is_everywhere() const { return is_everywhere_.load(std::memory_order_relaxed); }
+
+  /// Those of them that may still have work.
+  std::vector<SharedQueue> queues(const StreamRegistry& streams) const;
+
+  std::weak_ptr<const void> owner;  ///< What a graph that records a use must keep alive.
+  Usage* underlying = nullptr;      ///< What each use is a use of too, as a texture's memory is.
+
+ private:
+  void note_new(const Queue& queue, const StreamRegistry& streams);
+
+  std::array<std::atomic<std::uint64_t>, 2> first_{};
+  std::atomic<bool> is_everywhere_ = false;
+  mutable std::mutex mutex_;
+  mutable std::set<std::uint64_t> more_;
+  std::size_t sweep_at_ = 0;
+};
+
+/// The streams of a context that cukiln knows. One that the user has dropped stays until its work
+/// is done, so a stream that is not here has none.
+class StreamRegistry {
+ public:
+  explicit StreamRegistry(const Connection& connection);
+
+  /// One of the runtime's own that never has work to wait for.
+  const SharedQueue always_idle;
+
+  SharedQueue create(unsigned flags);
+  SharedQueue borrow(CUstream native);
+
+  /// The user's last handle is gone.
+  void retire(const SharedQueue& queue);
+
+  /// Forgets the retired streams that have finished. It needs the context to be current.
+  void drop_finished();
+
+  SharedQueue find(std::uint64_t id) const;
+  std::vector<SharedQueue> all() const;
+  std::size_t size() const;
+
+ private:
+  SharedQueue add(SharedQueue queue);
+  /// Whether it leaves work behind.
+  bool return_to_lender(const Queue& queue) const;
+
+  const Connection& connection_;
+  std::atomic<std::uint64_t> last_id_ = 0;
+  mutable std::mutex mutex_;
+  std::map<std::uint64_t, SharedQueue> by_id_;
+  std::set<SharedQueue> retired_;
+  std::size_t sweep_at_ = 0;  // Twice what the last sweep left, so that sweeps cost linear time.
+};
+
+}  // namespace cukiln::runtime
