@@ -60,7 +60,7 @@ std::string fitted_format(std::string_view format, std::span<const ScalarType> t
   return fitted;
 }
 
-/// What C passes to a variadic function in index of `type`.
+/// What C passes to a variadic function in place of `type`.
 ScalarType promoted_for_printf(ScalarType type) {
   if (is_float(type)) return ScalarType::f64;
   if (type == ScalarType::none || type == ScalarType::pointer) return ScalarType::u64;

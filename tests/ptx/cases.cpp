@@ -45,7 +45,7 @@ std::vector<Case> refused_cases() { return read_cases("ptx/refused.txt"); }
 
 std::vector<Case> sample_modules() {
   std::vector<Case> samples;
-  for (const char* folder : {"ptx/seeds", "cpu/truth/compiled"}) {
+  for (const char* folder : {"ptx/seeds", "cpu/golden/compiled"}) {
     for (const std::string& name : list_folder(folder)) {
       const std::string path = path_within(folder, name);
       if (name.ends_with(".ptx")) samples.push_back({path, read_file(path)});

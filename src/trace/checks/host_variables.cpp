@@ -92,7 +92,7 @@ class Comparison {
   bool has_same_value(const Node& left, const Node& right) const {
     switch (left.op) {
       case Op::nothing:
-      case Op::begin_if: return true;  // It is an index.
+      case Op::begin_if: return true;  // It is a place.
       case Op::special:
       case Op::data:
       case Op::string:
