@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cukiln/type.hpp>
+#include <cukiln/type_kind.hpp>
 
 #include <cstdint>
 

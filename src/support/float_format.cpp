@@ -1,6 +1,6 @@
 #include "support/float_format.hpp"
 
-#include <cukiln/half.hpp>
+#include <cukiln/type.hpp>
 
 #include <limits>
 

@@ -183,7 +183,7 @@ void Lowering::lower_assertion(const Node& assertion) {
   output_.kernel.call(
       report, {data(tape_.text_of(assertion)), data(site.file), site.line, data(output_.name), 1},
       {}, site);
-  index(holds);
+  place(holds);
 }
 
 }  // namespace cukiln::trace

@@ -49,7 +49,7 @@ NodeIndex Lowering::end_branch(NodeIndex at, std::vector<builder::Label>& ahead)
   const NodeIndex after = past_end(at);
   ahead.pop_back();
   if (after == 0) emit({"bra"}, {ahead.emplace_back(output_.kernel.new_label())});
-  index(next);
+  place(next);
   return after != 0 ? after : at + 1;
 }
 
@@ -58,7 +58,7 @@ NodeIndex Lowering::lower_iteration(NodeIndex at, const builder::Label& done, Si
   loop_began_at_ = ++clock_;
   loops_.push_back({output_.kernel.new_label(), done});
   const NodeIndex end = lower_block(at);
-  index(loops_.back().next);
+  place(loops_.back().next);
   loops_.pop_back();
   return end;
 }
@@ -68,12 +68,12 @@ NodeIndex Lowering::lower_while(NodeIndex at) {
   const builder::Label body = output_.kernel.new_label(), done = output_.kernel.new_label();
   const NodeIndex test = lower_iteration(at + 1, done, site);
   emit({"bra"}, {done}, !reg(node(test).a));
-  index(body);
+  place(body);
   const NodeIndex end = lower_iteration(test + 1, done, output_.site);
   const Site last = output_.site;
   lower_iteration(at + 1, done, site);
   emit({"bra"}, {body}, reg(node(test).a));
-  index(done);
+  place(done);
   output_.site = last;
   return end + 1;
 }
@@ -106,7 +106,7 @@ NodeIndex Lowering::lower_for(NodeIndex at) {
     const builder::Label body = output_.kernel.new_label(), after = output_.kernel.new_label();
     test(copies);
     emit({"bra"}, {after}, !goes_on);
-    index(body);
+    place(body);
     if (loop.value != 0) output_.kernel.pragma("nounroll");
     NodeIndex end = 0;
     for (std::size_t copy = 0; copy < copies; ++copy) {
@@ -115,13 +115,13 @@ NodeIndex Lowering::lower_for(NodeIndex at) {
     }
     test(copies);
     emit({"bra"}, {body}, goes_on);
-    index(after);
+    place(after);
     return end;
   };
 
   if (loop.value > 1) lay_out(loop.value);
   const NodeIndex end = lay_out(1);
-  index(done);
+  place(done);
   return end + 1;
 }
 

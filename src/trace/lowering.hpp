@@ -83,7 +83,7 @@ class Lowering {
   /// Adds an instruction whose mnemonic is these words between dots.
   void emit(std::initializer_list<std::string_view> words, std::initializer_list<Operand> operands,
             const std::optional<Operand>& guard = {}) const;
-  void index(const builder::Label& label) const { output_.kernel.index(label); }
+  void place(const builder::Label& label) const { output_.kernel.place(label); }
   void move(const Typed& to, const Operand& from) const;
   void note_write(NodeIndex at) { states_[at].written_at = ++clock_; }
   void call_library(const Typed& result, std::span<const Typed> arguments,

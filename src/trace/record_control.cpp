@@ -4,12 +4,10 @@
 namespace cukiln::detail {
 namespace {
 
-using trace::is_signed;
 using trace::Node;
 using trace::NodeIndex;
 using trace::Op;
 using trace::Recorder;
-using trace::size_of;
 
 /// Whether it is harmless and cheap to do this where C++ would not.
 bool may_be_speculated(const Node& node) {

@@ -15,7 +15,6 @@ using trace::Node;
 using trace::NodeIndex;
 using trace::Op;
 using trace::Recorder;
-using trace::size_of;
 
 Term whole_number(std::uint64_t value) { return term(value, Term::Origin::constant); }
 

@@ -5,17 +5,34 @@
 namespace cukiln {
 namespace {
 
+/// `scripts/install.sh --checks` puts the current headers of DLPack and NVTX here.
+const std::string dlpack_folder = "../.toolkit/headers/tvm_ffi/include";
+const std::string nvtx_folder = "../.toolkit/headers/nvidia/cu13/include";
+
+void expect_compiles(const std::string& file, const std::vector<std::string>& folders) {
+  std::string command = "${CXX:-c++} -std=c++20 -w -fsyntax-only -I../include -I../src";
+  for (const std::string& folder : folders) command += " -I'" + folder + "'";
+  const CommandResult result = run_command({"/bin/sh", "-c", command + " -x c++ driver/" + file});
+  EXPECT_TRUE(result.succeeded) << result.output;
+}
+
 TEST(Declarations, AgreeWithTheToolkitsHeaders) {
   const ToolkitInfo toolkit = toolkit_info();
-  std::string command = "${CXX:-c++} -std=c++20 -w -fsyntax-only -I../include -I../src";
   std::vector<std::string> folders = toolkit.include_folders;
   for (const std::string& library : {toolkit.nvrtc, toolkit.nvjitlink}) {
     folders.push_back(path_within(folder_of(library), "../include"));  // As the wheels have them.
   }
-  for (const std::string& folder : folders) command += " -I'" + folder + "'";
-  const CommandResult result =
-      run_command({"/bin/sh", "-c", command + " -x c++ driver/against_toolkit.cpp.in"});
-  EXPECT_TRUE(result.succeeded) << result.output;
+  expect_compiles("against_toolkit.cpp.in", folders);
+}
+
+TEST(Declarations, AgreeWithDlpacksHeader) {
+  if (!is_file(dlpack_folder + "/dlpack/dlpack.h")) GTEST_SKIP() << "needs DLPack 1";
+  expect_compiles("against_dlpack.cpp.in", {dlpack_folder});
+}
+
+TEST(Declarations, AgreeWithNvtxsHeader) {
+  if (!is_file(nvtx_folder + "/nvtx3/nvToolsExt.h")) GTEST_SKIP() << "needs NVTX";
+  expect_compiles("against_nvtx.cpp.in", {nvtx_folder});
 }
 
 TEST(Declarations, AStatusIsStickyIfTheToolkitsHeaderSaysSo) {

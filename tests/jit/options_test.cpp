@@ -46,6 +46,12 @@ TEST_P(Options, OfAnInputAddUp) {
   EXPECT_EQ(answer({first.with({.defines = {{"B", 2}}})}), 42);
 }
 
+TEST_P(Options, ALaterWithOverridesAnEarlierOneHoweverItIsSpelt) {
+  const Input source = Input::cuda(source_for("A"));
+  EXPECT_EQ(answer({source.with({.flags = {"-DA=1"}}).with({.defines = {{"A", 42}}})}), 42);
+  EXPECT_EQ(answer({source.with({.defines = {{"A", 1}}}).with({.flags = {"-DA=42"}})}), 42);
+}
+
 TEST_P(Options, TemplateArgumentsComeFromTypesAndValues) {
   const Input input = Input::cuda(R"(
     namespace cukiln::test { enum class Shade : char { dark = 2, light = 40 }; }

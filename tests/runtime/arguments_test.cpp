@@ -219,5 +219,33 @@ TEST_P(KernelArguments, AnyUnsignedIntegerOf64BitsTakesATexture) {
                "Texture");
 }
 
+TEST_P(KernelArguments, Fp8IsCheckedByItsFormatAndRoundsAsCudasOwn) {
+  const Kernel narrow = device().kernel(Input::cuda(R"(#include <cuda_fp8.h>
+    __global__ void narrow(__nv_fp8_e4m3* a, __nv_fp8_e5m2* b, const float* x, __nv_fp8_e4m3 by) {
+      a[threadIdx.x] = __nv_fp8_e4m3(x[threadIdx.x] * float(by));
+      b[threadIdx.x] = __nv_fp8_e5m2(x[threadIdx.x] * float(by));
+    })"));
+  const std::vector<float> values{0.3F, -17, 1e-3F, 230, 1e6F, -1e-7F, 0.53125F, 7};
+  const auto x = device().upload(values);
+  const auto a = device().allocate<Float8E4M3>(8);
+  const auto b = device().allocate<Float8E5M2>(8);
+  const Float8E4M3 two(2.0);
+  narrow.launch({.block = 8}, a, b, x, two);
+  device().parallel_for(1, [&](auto i) { a[i].bits = a[i].bits + 0; });
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    EXPECT_EQ(a.download()[i].bits, Float8E4M3(2 * values[i]).bits) << values[i];
+    EXPECT_EQ(b.download()[i].bits, Float8E5M2(2 * values[i]).bits) << values[i];
+  }
+  EXPECT_ERROR(ArgumentError, narrow.launch({}, b, b, x, two), "Buffer<__nv_fp8_e5m2>",
+               "__nv_fp8_e4m3*");
+  EXPECT_ERROR(ArgumentError, narrow.launch({}, a, b, x, Float8E5M2(2.0)), "argument 4");
+  EXPECT_ERROR(ArgumentError, narrow.launch({}, a.as<Int4x2>(), b, x, two), "Int4x2");
+  struct OwnByte {
+    std::uint8_t bits;
+  };
+  narrow.launch({}, a.as<OwnByte>(), b, x, OwnByte{0});
+  EXPECT_EQ(a.download()[0].bits, 0);
+}
+
 }  // namespace
 }  // namespace cukiln::test

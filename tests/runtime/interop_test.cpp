@@ -180,5 +180,23 @@ TEST_P(Interop, AProfilerSeesRangesAroundCompilesAndLaunches) {
       R"(\(cukiln compile seen.cu\).*\(cukiln launch seen\))");
 }
 
+TEST_P(Interop, TensorsOfNarrowElementsHaveDlpacksCodes) {
+  const auto through_dlpack = [&]<class T>(T element, int code, int bits, int lanes) {
+    auto* tensor = to_dlpack<DLManagedTensor>(device().upload(std::vector(6, element)));
+    const DLTensor& view = tensor->dl_tensor;
+    EXPECT_EQ(
+        std::tuple(view.dtype.code, view.dtype.bits, view.dtype.lanes, view.ndim, *view.shape),
+        std::tuple(code, bits, lanes, 1, 6));
+    EXPECT_ERROR(ArgumentError, from_dlpack<std::uint8_t>(device(), tensor), "the tensor holds");
+    const std::vector<T> back = from_dlpack<T>(device(), tensor).download();
+    EXPECT_EQ(back.size(), 6U);
+    EXPECT_EQ(back.back().bits, element.bits);
+  };
+  through_dlpack(Float8E4M3(3.0), 10, 8, 1);
+  through_dlpack(Float8E5M2(3.0), 12, 8, 1);
+  through_dlpack(Float4E2M1x2(1, 3), 17, 4, 2);
+  through_dlpack(Int4x2(-1, 3), 0, 4, 2);
+}
+
 }  // namespace
 }  // namespace cukiln::test

@@ -47,5 +47,49 @@ TEST_P(Streams, RunSideBySideUnlessOrdered) {
   EXPECT_EQ(late.download()[0], 42);
 }
 
+TEST_P(Streams, AreEqualIfTheyStandForOneNativeStream) {
+  const Stream first(device()), second(device());
+  EXPECT_EQ(first, Stream(first));
+  EXPECT_NE(first, second);
+  EXPECT_EQ(first, Stream::borrow(device(), first.native()));
+  EXPECT_EQ(device().default_stream(), device().default_stream());
+  EXPECT_NE(device().default_stream(), Stream());
+  EXPECT_EQ(Stream(), Stream());
+  EXPECT_EQ(Stream::borrow(device(), nullptr), Stream::borrow(device(), CU_STREAM_LEGACY));
+  const auto per_thread = [] { return Stream::borrow(device(), CU_STREAM_PER_THREAD); };
+  const Stream own = per_thread();
+  EXPECT_EQ(own, per_thread());
+  std::thread([&] { EXPECT_NE(own, per_thread()); }).join();
+  const Device other = Device::cpu({.private_context = true});
+  EXPECT_NE(Stream::borrow(other, nullptr), Stream::borrow(device(), nullptr));
+  const Graph graph(device(), [&](const Stream& recording) {
+    EXPECT_EQ(recording, Stream(recording));
+    EXPECT_NE(recording, Stream::borrow(device(), nullptr));
+    EXPECT_EQ(recording.device(), device());
+  });
+}
+
+TEST_P(Streams, BuffersAndModulesKnowTheirDevice) {
+  EXPECT_EQ(Stream(device()).device(), device());
+  EXPECT_EQ(kernel("add").module().device(), device());
+  for (const int size : {0, 4}) {
+    const Buffer<int> buffer = device().allocate<int>(size);
+    EXPECT_EQ(buffer.slice(size).as<const char>().device(), device());
+    EXPECT_EQ(Buffer<int>::borrow(device(), buffer.pointer(), size).device(), device());
+    EXPECT_EQ(device().allocate_host<int>(size).device(), device());
+    EXPECT_EQ(device().allocate_2d<int>(size, 2).device(), device());
+  }
+  EXPECT_ERROR(ArgumentError, Stream().device(), "Stream", "empty");
+  EXPECT_ERROR(ArgumentError, Buffer<int>().device(), "no device");
+}
+
+TEST_P(Streams, TakeAnEmptyBufferOfAnyDevice) {
+  const Buffer<int> none = Device::cpu({.private_context = true}).allocate<int>(0);
+  const Stream stream(device());
+  kernel("add").launch({.stream = stream}, none, 1, 0);
+  device().parallel_for(0, [&](auto i) { none[i] = 1; }, stream);
+  EXPECT_THAT(none.download(stream), testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace cukiln::test

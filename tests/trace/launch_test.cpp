@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "support/scratch.hpp"
+#include "trace/recorder.hpp"
 #include "trace/tracing.hpp"
 
 namespace cukiln::test {
@@ -91,16 +92,16 @@ TEST_P(TracedLaunches, ShareParametersAmongCallsOfAUsersLambda) {
   EXPECT_THAT(each<int>(1, body), ElementsAre(5098));
 }
 
-TEST_P(TracedLaunches, SkipTheTailOfAKnownKernel) {
+TEST_P(TracedLaunches, SkipTheBodyOfAKnownKernel) {
   const auto out = device().zeros<int>(1);
-  int tails = 0;
+  int bodies = 0;
   const auto add = [&](int amount, int times, int declared_times) {
     device().launch({}, [&] {
       const Pointer<int> sum = out;
       const Value<int> step = amount;
       constant(declared_times);
       unless_cached([&] {
-        ++tails;
+        ++bodies;
         for (int k = 0; k < times; ++k) *sum += step;
       });
     });
@@ -109,7 +110,7 @@ TEST_P(TracedLaunches, SkipTheTailOfAKnownKernel) {
   add(10, 2, 2);
   add(100, 3, 3);
   EXPECT_THAT(out.download(), ElementsAre(322));
-  EXPECT_EQ(tails, is_gpu() ? 2 : 3);
+  EXPECT_EQ(bodies, is_gpu() ? 2 : 3);
   if (!is_gpu()) {
     EXPECT_ERROR(BuildError, add(1, 4, 3), "one prologue has led to two kernels");
   }
@@ -119,6 +120,19 @@ TEST_P(TracedLaunches, SkipTheTailOfAKnownKernel) {
   EXPECT_THAT(out.download(), ElementsAre(6));
   EXPECT_ERROR(BuildError, device().launch({}, [] { unless_cached([] {}), barrier(); }),
                "must end the kernel");
+}
+
+TEST_P(TracedLaunches, KnowAFileByItsNameAndNotByItsAddress) {
+  const auto hash_at = [](const char* file) {
+    const detail::Recording recording(true);
+    detail::locate({file, 1});
+    return trace::Recorder::current().tape.hash({});
+  };
+  std::string name = "first.cpp";
+  const Hash first = hash_at(name.c_str());
+  EXPECT_EQ(hash_at("first.cpp"), first);
+  name[0] = 'w';
+  EXPECT_NE(hash_at(name.c_str()), first);
 }
 
 TEST_P(TracedLaunches, SayWhenThereAreTooManyArguments) {

@@ -5,6 +5,7 @@
 
 #include "cpu/decode/addresses.hpp"
 #include "cpu/decode/kernel_decoder.hpp"
+#include "cpu/memory/layout.hpp"
 
 namespace cukiln::cpu {
 

@@ -23,7 +23,7 @@ constexpr Width width_of(ptx::Type type) {
 struct Operation {
   Handler run = nullptr;
   Width result = Width::word;
-  ptx::Words<ptx::Type, 4> sources;
+  ptx::KeywordList<ptx::Type, 4> sources;
   Options options;
 };
 

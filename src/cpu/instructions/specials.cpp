@@ -87,7 +87,7 @@ const Op* read_clock(const Op& op, Block& block) {
 
 Value make_special(Code& code, SpecialRegister which) {
   using enum Special;
-  const Width width = width_of(type_of(which.special));
+  const Width width = width_of(ptx::type_of(which.special));
   const bool is_wide = width == Width::doubleword;
   const Options options = Options::of(which);
   const Handler for_block = is_wide ? fill_for_block<u64> : fill_for_block<u32>;

@@ -163,7 +163,7 @@ const Kernel* Module::kernel_at(Address address) const {
   } catch (const BuildError& error) {
     const std::string message = formatted("a child launch fails: {}", error.what());
     std::unique_lock lock(mutex_);
-    const bool is_news = texts_.insert(message).second;
+    const bool is_news = warnings_.insert(message).second;
     lock.unlock();
     if (is_news) log_message(LogLevel::warning, message);
     return nullptr;

@@ -82,7 +82,8 @@ class Module : public SymbolTable {
   std::deque<Entry> kernels_;
   std::unordered_map<std::string_view, Entry*> kernels_by_name_;
   std::unordered_map<Address, Entry*> kernels_by_address_;
-  mutable std::recursive_mutex mutex_;  // For the entries' contents.
+  mutable std::recursive_mutex mutex_;  // For the entries' contents, and the warnings.
+  mutable std::unordered_set<std::string> warnings_;
 };
 
 }  // namespace cukiln::cpu

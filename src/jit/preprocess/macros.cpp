@@ -14,21 +14,21 @@ class MacroTable::Expansion {
 
   bool is_complete() const { return budget_ > 0; }
 
-  std::vector<Tokens> expand(const Tokens& words, int depth) {
+  std::vector<Spellings> expand(const Spellings& words, int depth) {
     if (depth > 64 || words.size() > 256) budget_ = 0;
     if (--budget_ <= 0) return {};
     for (std::size_t at = 0; at < words.size(); ++at) {
       const auto found = table_.definitions_.find(words[at]);
       if (found == table_.definitions_.end()) continue;
-      std::vector<Tokens> results;
+      std::vector<Spellings> results;
       bool applies = false;
       for (const Definition& definition : found->second) {
         std::size_t end = at + 1;
-        std::vector<Tokens> arguments;
+        std::vector<Spellings> arguments;
         if (definition.parameters && !read_arguments(words, end, arguments)) continue;
         applies = true;
-        for (const Tokens& body : substitute(definition, arguments, depth)) {
-          Tokens next(words.begin(), words.begin() + static_cast<std::ptrdiff_t>(at));
+        for (const Spellings& body : substitute(definition, arguments, depth)) {
+          Spellings next(words.begin(), words.begin() + static_cast<std::ptrdiff_t>(at));
           next.insert(next.end(), body.begin(), body.end());
           next.insert(next.end(), words.begin() + static_cast<std::ptrdiff_t>(end), words.end());
           std::ranges::move(expand(next, depth + 1), std::back_inserter(results));
@@ -40,8 +40,8 @@ class MacroTable::Expansion {
   }
 
  private:
-  static bool read_arguments(const Tokens& words, std::size_t& end,
-                             std::vector<Tokens>& arguments) {
+  static bool read_arguments(const Spellings& words, std::size_t& end,
+                             std::vector<Spellings>& arguments) {
     if (end == words.size() || words[end] != "(") return false;
     arguments.emplace_back();
     for (int depth = 1; ++end < words.size();) {
@@ -56,21 +56,21 @@ class MacroTable::Expansion {
     return false;
   }
 
-  std::vector<Tokens> substitute(const Definition& definition, const std::vector<Tokens>& arguments,
-                                 int depth) {
+  std::vector<Spellings> substitute(const Definition& definition,
+                                    const std::vector<Spellings>& arguments, int depth) {
     const Tokens& body = definition.body;
     const Tokens parameters = definition.parameters.value_or(Tokens());
-    std::vector<Tokens> results{{}};
+    std::vector<Spellings> results{{}};
     for (std::size_t i = 0; i < body.size() && is_complete(); ++i) {
       if (body[i] == "#" || body[i] == "##") continue;
       if (body[i] == "__VA_ARGS__") budget_ = 0;
       const std::string_view before = i > 0 ? body[i - 1] : "";
       const bool is_pasted = before == "##" || (i + 1 < body.size() && body[i + 1] == "##");
-      std::vector<Tokens> choices{{std::string(body[i])}};
+      std::vector<Spellings> choices{{std::string(body[i])}};
       const std::size_t index = std::ranges::find(parameters, body[i]) - parameters.begin();
       if (index < std::min(parameters.size(), arguments.size())) {
-        choices = before == "#" ? std::vector<Tokens>{{'"' + joined(arguments[index], "") + '"'}}
-                  : is_pasted   ? std::vector<Tokens>{arguments[index]}
+        choices = before == "#" ? std::vector<Spellings>{{'"' + joined(arguments[index], "") + '"'}}
+                  : is_pasted   ? std::vector<Spellings>{arguments[index]}
                                 : expand(arguments[index], depth + 1);
       }
       results = append_each(results, choices, before == "##");
@@ -78,13 +78,13 @@ class MacroTable::Expansion {
     return results;
   }
 
-  std::vector<Tokens> append_each(const std::vector<Tokens>& heads,
-                                  const std::vector<Tokens>& tails, bool pastes) {
-    std::vector<Tokens> results;
-    for (const Tokens& head : heads) {
-      for (const Tokens& tail : tails) {
+  std::vector<Spellings> append_each(const std::vector<Spellings>& heads,
+                                     const std::vector<Spellings>& tails, bool pastes) {
+    std::vector<Spellings> results;
+    for (const Spellings& head : heads) {
+      for (const Spellings& tail : tails) {
         if (--budget_ <= 0) return {};
-        Tokens& result = results.emplace_back(head);
+        Spellings& result = results.emplace_back(head);
         const bool joins = pastes && !head.empty() && !tail.empty();
         if (joins) result.back() += tail[0];
         if (joins && result.back().size() > 4096) budget_ = 0;
@@ -119,7 +119,7 @@ void MacroTable::define(const Tokens& tokens) {
 std::optional<std::set<std::string>> MacroTable::header_names(const Tokens& operand) const {
   Expansion expansion(*this);
   std::set<std::string> names;
-  for (const Tokens& words : expansion.expand({operand.begin(), operand.end()}, 0)) {
+  for (const Spellings& words : expansion.expand({operand.begin(), operand.end()}, 0)) {
     const std::string name = joined(words, "");
     const bool is_quoted = name.starts_with('"') && name.ends_with('"');
     if (name.size() > 2 && (is_quoted || (name.starts_with('<') && name.ends_with('>')))) {

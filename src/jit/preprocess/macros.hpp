@@ -21,7 +21,7 @@ class MacroTable {
   std::optional<std::set<std::string>> header_names(const Tokens& operand) const;
 
  private:
-  using Tokens = std::vector<std::string>;
+  using Spellings = std::vector<std::string>;
 
   struct Definition {
     std::optional<Tokens> parameters;
