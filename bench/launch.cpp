@@ -43,7 +43,8 @@ int main() {
   };
   const auto times = ck::bench::medians(
       {each([&] {
-         context.table.cuLaunchKernel(function, 1, 1, 1, 256, 1, 1, 0, native_stream, parameters, nullptr);
+         context.table.cuLaunchKernel(function, 1, 1, 1, 256, 1, 1, 0, native_stream, parameters,
+                                      nullptr);
        }),
        each([&] { saxpy.launch(config, a, x, y, n); }),
        each([&] { saxpy.launch(ck::cover(n, stream), a, x, y, n); }),

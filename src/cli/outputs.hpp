@@ -1,3 +1,4 @@
+// Formats the output buffers and timings of `cukiln run` as JSON or as one-line summaries.
 #pragma once
 
 #include <optional>
@@ -8,7 +9,7 @@
 
 namespace cukiln::cli {
 
-/// What a run gave.
+/// The results of `cukiln run`: device, output buffers and timings.
 struct Outputs {
   struct Buffer {
     std::size_t index;  ///< Of the argument, from 0.
@@ -23,7 +24,7 @@ struct Outputs {
   std::optional<Seconds> seconds;
 };
 
-/// One object, with every value exact.
+/// The results as one JSON object, with no loss of precision.
 std::string as_json(const Outputs& outputs);
 
 /// `2: f32[1024] = 0, 1, 2, …, 1023`, with the shortest digits that give each value back.

@@ -1,3 +1,4 @@
+// Extracts device code from cubins, fatbins, objects, archives and LTO IR; picks it by target.
 #pragma once
 
 #include <cukiln/input.hpp>

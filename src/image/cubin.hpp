@@ -1,3 +1,4 @@
+// Reads a cubin's .nv.info attributes and its architecture, and validates its ELF.
 #pragma once
 
 #include "image/architecture.hpp"

@@ -15,7 +15,7 @@ using ptx::Interface;
 
 bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 
-/// ptxas refuses other bytes even in comments, so they become `?` there and in strings.
+/// ptxas rejects non-ASCII bytes even in comments, so they become `?` there and in strings.
 void make_ascii(std::string& text, const std::string& file) {
   if (std::ranges::all_of(text, is_ascii)) return;
   std::string_view closer;  // What ends the comment or string that we are in.

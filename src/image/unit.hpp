@@ -70,7 +70,7 @@ void set_ptx(Unit& unit, std::string text);
 /// is no PTX, and else adds only the kernels' register and shared-memory use.
 void set_cubin(Unit& unit, std::string bytes);
 
-/// Copies what only a kernel's code tells to the kernels of `to`, from those of the same symbol.
+/// Copies register use, shared memory and cluster size to `to`'s kernels, matched by symbol.
 void copy_resources(const std::vector<Signature>& from, std::vector<Signature>& to);
 
 SharedUnit without_cubin(Unit unit);

@@ -73,7 +73,7 @@ void set_front_end_flag(const GivenFlag& flag) {
   pass_flag({"diag-suppress", flag.value.substr(suppress.size()), flag.target, flag.settings});
 }
 
-/// A build file's targets are welcome as long as they agree with ours.
+/// Accepts -arch and -gencode unless they are invalid or newer than the build's target.
 void check_architecture(const GivenFlag& flag) {
   if (flag.target.is_cpu() || flag.value == "native" || flag.value.starts_with("all")) return;
   const int capability = leading_number(flag.value.substr(flag.value.find('_') + 1));

@@ -12,14 +12,14 @@ namespace cukiln::ptx {
 /// Why the operands of an instruction do not fit a form.
 struct Mismatch {
   int progress = 0;     ///< How far they did fit. The form that gets furthest explains the error.
-  std::string problem;  ///< It reads on from the mnemonic: "takes 3 operands, not 2".
+  std::string problem;  ///< Message text after the mnemonic: "takes 3 operands, not 2".
 };
 
-/// Holds the operands of `instruction` to a form whose types and modifiers it has.
+/// Checks the operands of `instruction` against a form that matches its types and modifiers.
 std::optional<Mismatch> match_operands(const Module& module, const Function& function,
                                        const Instruction& instruction, const Form& form);
 
-/// Holds the operands of a `call` to its callee or prototype, and says what is wrong.
+/// Checks the operands of a `call` against its callee or prototype; returns any error.
 std::optional<std::string> match_call(const Module& module, const Function& function,
                                       const Instruction& call);
 

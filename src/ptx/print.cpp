@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "ptx/printer.hpp"
+#include "ptx/instruction_printer.hpp"
 
 namespace cukiln::ptx {
 namespace {

@@ -1,5 +1,5 @@
+#include "ptx/instruction_printer.hpp"
 #include "ptx/print.hpp"
-#include "ptx/printer.hpp"
 
 namespace cukiln::ptx {
 namespace {

@@ -7,7 +7,7 @@
 
 namespace cukiln::ptx {
 
-/// PTX text, and what messages call it.
+/// PTX text, and the file name to use in error messages.
 struct Source {
   std::string_view text;
   std::string_view file;

@@ -1,4 +1,4 @@
-// The part of NVTX's interface for profilers that cukiln speaks. A test holds it to NVTX's headers.
+// The subset of NVTX's injection ABI that cukiln uses. A test checks it against NVTX's headers.
 #pragma once
 
 #include <cstddef>

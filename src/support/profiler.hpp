@@ -4,7 +4,7 @@
 
 namespace cukiln {
 
-/// An NVTX range on this thread, until its destruction. Without a profiler it costs a test.
+/// A scoped NVTX range on this thread. With no profiler attached, it costs only a null check.
 class ProfilerRange {
  public:
   ProfilerRange(const char* action, const std::string& subject) {

@@ -1,5 +1,5 @@
 // A loop is tested before it and at its end, and an unrolled one is laid out many times: all by
-// lowering a stretch of the tape again.
+// lowering the same range of recorded nodes (the tape) again.
 
 #include "trace/lowering.hpp"
 

@@ -1,3 +1,5 @@
+// Traces loads, stores, pointer arithmetic, buffer captures, and local and shared arrays.
+
 #include <cukiln/error.hpp>
 
 #include <algorithm>

@@ -193,7 +193,8 @@ struct RandomNest {
         for ([[maybe_unused]] const auto& k : detail::count_from(0, x[1] & 1, Unroll{}, site))
           trace(x, child);
       } else {
-        for (detail::IfBlock block(detail::as_predicate(x[2] > 0 || x[3] > 0), site); block.next();) {
+        for (detail::IfBlock block(detail::as_predicate(x[2] > 0 || x[3] > 0), site);
+             block.next();) {
           if (block.is_first() == (kind == 1)) trace(x, child);
         }
       }

@@ -76,7 +76,7 @@ void finish_splits(const Gemm& gemm, const Buffer<const float>& parts) {
                            {.name = "gemm_finish"});
 }
 
-/// Calls `run` with the same product, turned if need be so that `c` lies row after row.
+/// Calls `run` with the same product, transposed if necessary so that `c` is row-major.
 void with_upright_result(const Gemm& gemm, const std::function<void(const Gemm&)>& run) {
   if (!gemm.c.is_transposed) return run(gemm);
   GemmOptions options{gemm.options.alpha, gemm.options.beta};

@@ -1,3 +1,4 @@
+// The gemm kernel's launcher, its shared memory size and its split-K chunk size.
 #pragma once
 
 #include "algorithms/plans.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-// Work as the driver's calls describe it, for streams and graphs alike. Each refuses what is wrong.
+// Validates the parameters of launches, copies and memsets, and builds work for streams and graphs.
 
 #include "cpu/api/handles.hpp"
 #include "cpu/execute/launch.hpp"
@@ -21,7 +21,7 @@ void apply_attribute(Launch& launch, CUlaunchAttributeID id, const CUlaunchAttri
 
 struct PreparedCopy {
   TaskPointer task;
-  bool is_pageable = false;  ///< It uses memory of the host's that the device does not know.
+  bool is_pageable = false;  ///< The copy uses host memory that is not pinned.
 };
 
 PreparedCopy prepare_copy(std::shared_ptr<Context> context, const CUDA_MEMCPY3D& copy);

@@ -17,7 +17,7 @@ struct Subscript {
   bool is_signed = false;
 };
 
-/// What is known of how registers came by their addresses, since the last label. Compilers spell
+/// Tracks which registers hold base + index addresses, since the last label. Compilers spell
 /// `array[i]` as three instructions on 64 bits; a load or a store does better with `i` itself.
 class AddressFacts {
  public:

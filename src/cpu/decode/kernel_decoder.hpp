@@ -8,7 +8,7 @@
 namespace cukiln::cpu {
 
 /// Decodes `kernel` and all that it may call. Throws BuildError for what the device lacks within
-/// its `reach`. Beyond that, only a pointer from memory leads to a function, so it is made to trap.
+/// its `reach`. Functions outside that, callable only through a loaded pointer, trap instead.
 DecodedKernel decode_kernel(const SymbolTable& symbols, FunctionSymbol kernel, const Reach& reach);
 
 /// What the functions of one kernel share while they are decoded.

@@ -4,7 +4,7 @@
 
 namespace cukiln::cpu {
 
-// Backwards, so that a step's going frees those that fed it.
+// Removes pure steps with unused results. Runs backwards, so their producers are removed too.
 void remove_unused_steps(Routine& routine, const std::vector<ValueInfo>& values) {
   std::unordered_map<u32, unsigned> reads;
   for (const Label label : routine.order) {

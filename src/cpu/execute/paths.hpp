@@ -7,7 +7,7 @@
 
 namespace cukiln::cpu {
 
-/// The threads of a block that stand at one op.
+/// The threads of a block that share a program counter.
 struct Path {
   const Op* next = nullptr;
   ThreadMask threads{};
@@ -17,7 +17,7 @@ struct Path {
 enum class Outcome : std::uint8_t {
   finished,
   waiting,    ///< All its threads poll memory or the clock, or wait for those that do.
-  preempted,  ///< It has used up its turn.
+  preempted,  ///< The block has used up its time slice.
 };
 
 /// Chooses which threads of a block run next. One path is active, and the others wait. The path at
@@ -70,7 +70,7 @@ class Paths {
   const Op* suspend();
   const Op* exit();
 
-  /// Notes that a thread has looked at something that only another can change.
+  /// Notes that a thread polled memory or the clock, so it may be spinning.
   void note_poll() { has_polled_ = true; }
 
   /// Takes the active path back to `target`, after about `cost` ops since it was last there.

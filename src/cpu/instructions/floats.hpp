@@ -1,7 +1,7 @@
 #pragma once
 
 // Half precision is computed in single precision, which has bits enough that rounding twice does
-// no harm. These take the elements of any floating-point type there and back.
+// no harm. These functions convert elements to and from the type they are computed in.
 
 #include "cpu/decode/decoder.hpp"
 

@@ -25,11 +25,11 @@ class Context;
 
 struct Stream {
   std::shared_ptr<Context> context;
-  bool is_blocking = true;  ///< It takes turns with the null stream.
+  bool is_blocking = true;  ///< Synchronizes implicitly with the null stream.
   // These are guarded by the context.
   bool is_listed = false;  ///< Among those that may have work.
   TaskPointer last;
-  TaskPointer milestone;  ///< The host waits for it before it gets too far ahead.
+  TaskPointer milestone;  ///< The host waits for this task, to bound the queue's length.
   std::size_t submissions = 0;
 };
 

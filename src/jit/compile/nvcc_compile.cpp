@@ -69,7 +69,7 @@ class NvccCompile {
       const Probe& probe = probes_.list[i];
       if (uses_probes_)
         text += formatted("void* cukiln_use_{} = &cukiln_probe{};\n", i, probe.arguments(i));
-      // Taking its address in host code makes an instance.
+      // Taking a kernel template's address in host code instantiates it.
       if (i + instance_count_ >= probes_.list.size()) {
         text += formatted(
             "#line 1 \"the name that was asked for\"\nauto cukiln_make_{} = {};\n"

@@ -1,3 +1,4 @@
+// Patches CUDA toolkit headers (int64_t) and Eigen 3.4 so that they compile under NVRTC.
 #pragma once
 
 #include <cukiln/options.hpp>

@@ -5,7 +5,7 @@ namespace cukiln::ptx {
 
 void optimize(Module& module) {
   for (Function& function : module.functions) {
-    // Text that was parsed does not tell which registers it uses.
+    // Skip functions with unknown instructions kept as text: their register use is unknown.
     const auto is_opaque = [&](const Instruction& instruction) {
       return instruction.opcode == Opcode::unknown && !is_verbatim(function, instruction);
     };

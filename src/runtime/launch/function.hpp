@@ -9,7 +9,7 @@
 
 namespace cukiln::runtime {
 
-/// What a Kernel is: a native function, with what its launches are checked against.
+/// The state behind a Kernel: it launches a CUfunction, and gives its limits and occupancy.
 class Function {
  public:
   Function(LoadedModule& owner, const Signature& declared);

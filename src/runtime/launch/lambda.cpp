@@ -48,7 +48,7 @@ Parameter declared_parameter(const detail::Argument& described) {
           formatted("{}{}*", described.is_const ? "const " : "", spelling)};
 }
 
-/// The CPU device is there to find mistakes.
+/// The CPU device retraces the whole lambda even on a cache hit, to detect a stale kernel.
 bool retraces(const Context& context) { return context.target.is_cpu(); }
 
 std::shared_ptr<TracedKernel> build_traced(Context& context, const Recorder& recorder,

@@ -1,3 +1,4 @@
+// A loaded CUmodule with its kernels, and the per-context cache that shares loaded modules.
 #pragma once
 
 #include <cukiln/image.hpp>
@@ -20,7 +21,7 @@ class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
  public:
   /// `built` must be finished for the context's device.
   LoadedModule(Context& owner, Image built);
-  /// Stands for the module of another's function.
+  /// Wraps a CUfunction that was loaded outside cukiln, without owning its module.
   LoadedModule(Context& owner, CUfunction borrowed, const Signature& declared);
   LoadedModule(const LoadedModule&) = delete;
   LoadedModule& operator=(const LoadedModule&) = delete;

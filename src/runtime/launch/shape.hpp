@@ -16,7 +16,7 @@ inline bool check_shape(Function& function, const LaunchConfig& config) {
   return is_plain || check_any_shape(function, config);
 }
 
-/// The block for `cover`.
+/// Chooses the block size for a launch that gives only a total number of threads.
 Dim3 covering_block(Function& function, const Dim3& threads, std::size_t shared_bytes);
 
 }  // namespace cukiln::runtime

@@ -16,14 +16,14 @@ class Pool {
   /// Memory that `queue` may use, or with none any stream.
   CUresult allocate(CUdeviceptr& address, std::size_t bytes, const Queue* queue);
 
-  /// Gives the memory back once `users` have done what they hold now. The host does not wait.
+  /// Frees the memory after the work now queued on `users` finishes. The host does not wait.
   void release(CUdeviceptr address, std::vector<SharedQueue> users);
 
   /// Whether no release can be waiting for a stream.
   bool is_settled() const;
   /// Hands what the pool holds unused back to the driver.
   void trim();
-  /// Trims, and measures.
+  /// Trims the pool, then returns the device's free memory in bytes.
   std::size_t free_bytes();
 
  private:

@@ -6,7 +6,7 @@
 
 namespace cukiln::runtime {
 
-/// Gives the status of `allocate`. While that is out of memory, it gets back what has been dropped,
+/// Returns the status of `allocate`. On out-of-memory, it reclaims the buffers that were released
 /// by any Device of the same hardware, and tries again. It needs the context to be current.
 CUresult allocate_or_reclaim(Context& context, const std::function<CUresult()>& allocate);
 

@@ -63,14 +63,14 @@ class Queue {
   /// Whether work given to either goes to the same place.
   bool is_same_as(const Queue& other) const;
 
-  /// Leaves a borrowed stream to its lender. From now on `stand_in` is observed in its place.
+  /// Stops using a caller-owned stream. From now on `observe` uses `stand_in` instead.
   void give_back(SharedQueue stand_in) const;
 
   // These need the context to be current, but not the Stream to be held.
   bool is_idle() const;
   void wait() const { connection.check(synchronize(), "wait for a stream"); }
   CUresult synchronize() const;
-  /// Holds back this queue until `event`, or until all that `other` has now.
+  /// Makes this queue wait for `event`, or for all work now queued on `other`.
   void follow(const NativeEvent& event) const;
   void follow(const Queue& other) const { follow(NativeEvent(other)); }
 

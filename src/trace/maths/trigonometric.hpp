@@ -115,7 +115,7 @@ Value<T> Functions<T>::atan2(In y, In x) {
   smaller = select(is_limit, smaller == infinity, smaller * scale);
   larger = select(is_limit, one, larger * scale);
 
-  // The angle is `eighths` of a turn, plus or minus one within a sixteenth.
+  // The angle is `eighths` * π/4, plus or minus a remainder of at most π/8.
   const Value<bool> is_diagonal = smaller / (std::numbers::sqrt2_v<T> - 1) > larger;
   Real tangent = select(is_diagonal, smaller - larger, smaller) /
                  select(is_diagonal, smaller + larger, larger);

@@ -1,3 +1,5 @@
+// Checks, plans and launches row-wise softmax, layer norm and RMS norm.
+
 #include <algorithm>
 #include <array>
 

@@ -1,3 +1,4 @@
+// Internals of the PTX printer: a fast text buffer, and the printer of instructions and operands.
 #pragma once
 
 #include <charconv>
@@ -53,7 +54,7 @@ class Text {
     for (; digits > 0; value >>= 4) start[--digits] = "0123456789ABCDEF"[value & 15];
   }
 
-  /// Makes room for `count` more characters. Apart, so that `extend` is small enough to be inlined.
+  /// Makes room for `count` more characters. Out of line, so that `extend` can be inlined.
   [[gnu::noinline]] void reserve(std::size_t count) {
     const std::size_t size = at_ - buffer_.data();
     buffer_.resize(2 * size + count);
