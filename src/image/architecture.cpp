@@ -15,12 +15,12 @@ namespace {
 
 constexpr int first_with_own_features = 90, first_with_family = 100;
 
-/// A Jetson's GPU shares no machine code with the others of its major version, and no family.
+/// Tegra (Jetson) GPUs share neither machine code nor a family with others of their major version.
 bool is_tegra(int capability) {
   return std::ranges::count(std::array{32, 53, 62, 72, 87, 110}, capability) != 0;
 }
 
-/// CUDA 13 calls 11.0 what CUDA 12 called 10.1.
+/// CUDA 13 renamed compute capability 10.1 to 11.0.
 int current_name(int capability) { return capability == 101 ? 110 : capability; }
 
 }  // namespace

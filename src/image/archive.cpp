@@ -17,7 +17,7 @@ std::size_t decimal_field(Bytes field) {
   return value;
 }
 
-/// The symbol index gives each member's offset, and so shows a cut between two members.
+/// Detects an archive truncated between two members, using the offsets in the symbol index.
 void check_index(Bytes index, Bytes archive) {
   const auto word = [&](std::size_t i) {
     return __builtin_bswap32(index.read<std::uint32_t>(4 * i));

@@ -33,7 +33,7 @@ void add_code(InputKind kind, Bytes bytes, const std::string& name, std::vector<
     found.push_back({name, {{kind, cubin_architecture(Elf(bytes)), bytes}}});
   }
   if (kind == InputKind::lto_ir) {
-    // Its header gives the offsets of its options and of its payload, which is in whole words.
+    // Bounds-checks the options and the payload (whole words), whose offsets are in the header.
     bytes.slice(bytes.read<std::uint32_t>(16), 4);
     bytes.slice(bytes.read<std::uint32_t>(20), 4);
     found.push_back({name, {{kind, {}, bytes}}});
@@ -53,8 +53,8 @@ void add_archive(Bytes bytes, const std::string& name, std::vector<Contained>& f
   }
 }
 
-/// The newest piece that is not newer than the target; for the CPU device, else the oldest. Machine
-/// code takes all the features that it can have, but PTX alone is to stay portable.
+/// The newest piece that is not newer than the target; failing that, the CPU device gets the
+/// oldest. Ties go to the most specific suffix, or to the least for plain PTX, to keep it portable.
 const Piece* best_piece(const Contained& contained, InputKind kind, const Target& target) {
   const bool stays_portable = target.is_ptx_only() && target.variant() == '\0';
   const auto rank = [&](const Piece& piece) {

@@ -22,14 +22,13 @@ struct Contained {
 std::vector<Contained> read_container(InputKind kind, std::string_view bytes,
                                       const std::string& name);
 
-/// One piece as a unit.
 Unit unpack_unit(const std::string& name, const Piece& piece);
 
-/// The pieces that suit `target` best, as a unit. If none does, it is any piece, so that the unit's
-/// symbols are known; `fit` then refuses it.
+/// Builds a unit from the pieces that suit `target` best. If none suits, uses the first piece, so
+/// that the unit's symbols are known; `fit` rejects that unit later.
 Unit choose_unit(const Contained& contained, const Target& target);
 
-/// Throws BuildError, listing the targets that it has, unless `contained` has code for `target`.
+/// Throws BuildError, listing the available targets, unless `contained` has code for `target`.
 void require_code_for(const Contained& contained, const Target& target);
 
 }  // namespace cukiln::image

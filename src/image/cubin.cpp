@@ -9,7 +9,7 @@
 namespace cukiln::image {
 namespace {
 
-// What NVIDIA's tools add to ELF.
+// NVIDIA's extensions to ELF.
 constexpr unsigned symbol_type_variable = 13;
 constexpr unsigned symbol_is_kernel = 0x10;
 constexpr unsigned symbol_space_mask = 0xE0, symbol_space_shared = 0x40;
@@ -42,7 +42,7 @@ Symbol::Binding binding_of(const Elf64_Sym& symbol) {
   return merges ? Symbol::Binding::weak : Symbol::Binding::strong;
 }
 
-/// Whether it is a function or a variable of the program, as opposed to the tools' bookkeeping.
+/// Whether `symbol` is a function or variable of the program, not one that the tools added.
 bool is_program_symbol(const Elf64_Sym& symbol, std::string_view name) {
   const unsigned type = ELF64_ST_TYPE(symbol.st_info);
   if (type != STT_FUNC && type != STT_OBJECT && type != symbol_type_variable) return false;
@@ -63,7 +63,7 @@ void read_launch_shape(const Elf::Section* info, Signature& kernel) {
   if (counts_clusters) kernel.grid_cluster = cluster;
 }
 
-/// From sm_90 on, a finished kernel's shared section begins with memory that is the system's.
+/// From sm_90 on, a linked kernel's shared section starts with system-reserved shared memory.
 std::size_t reserved_shared_bytes(const Elf& cubin) {
   return cubin.header().e_type != ET_REL && cubin_architecture(cubin).capability >= 90 ? 1024 : 0;
 }
@@ -119,7 +119,7 @@ Architecture cubin_architecture(const Elf& cubin) {
   const int capability = static_cast<int>(header.e_flags >> (is_old_layout ? 0 : 8) & 0xFF);
   if (capability < 10) cubin.section(0).data.fail("it names no GPU");
   if (is_accelerated) return {capability, 'a'};
-  // Nothing but the command line in the tool's note tells a family's cubin from a plain one.
+  // Only the command line in the toolkit's note distinguishes a family cubin from a plain one.
   const Architecture family{capability, 'f'};
   const Elf::Section* note = cubin.find(".note.nv.tkinfo");
   const bool is_family = note != nullptr && contains(note->data.view(), family.machine_name());

@@ -21,8 +21,8 @@ void for_each_attribute(const Elf::Section* section, Visit visit) {
   }
 }
 
-/// Throws InputError unless each index, offset and alignment in `cubin` is one that a linker can
-/// follow, since the vendor's does so without checking.
+/// Throws InputError unless every index, offset and alignment in `cubin` is valid, since NVIDIA's
+/// linker uses them without checking.
 void check_cubin(const Elf& cubin);
 
 /// The GPU that a cubin is for. Throws InputError if `cubin` is another ELF file.

@@ -7,7 +7,7 @@
 namespace cukiln::image {
 namespace {
 
-// NVIDIA's types of section. From sm_100 on, a second form of the code has tables of its own.
+// NVIDIA's section types. From sm_100 on, a second form of the code has its own tables.
 constexpr std::uint32_t section_info = SHT_LOPROC, section_call_graph = SHT_LOPROC + 1,
                         section_prototypes = SHT_LOPROC + 2,
                         section_second_code = SHT_LOPROC + 0x16,
@@ -15,7 +15,7 @@ constexpr std::uint32_t section_info = SHT_LOPROC, section_call_graph = SHT_LOPR
                         section_second_info = SHT_LOPROC + 0x83,
                         section_second_symbols = SHT_LOPROC + 0x85;
 
-/// One section of a cubin.
+/// Validates one section of a cubin.
 class SectionCheck {
  public:
   SectionCheck(const Elf& cubin, const Elf::Section& section)
@@ -86,7 +86,7 @@ class SectionCheck {
     }
   }
 
-  /// How far offsets into `section` may go. The second form of the code is packed.
+  /// The upper bound for offsets into `section`. The code's second form is packed, so has none.
   static std::uint64_t extent_of(const Elf::Section& section) {
     return section.header.sh_type == section_second_code ? INT32_MAX : section.header.sh_size;
   }
@@ -167,7 +167,7 @@ class SectionCheck {
     });
   }
 
-  /// Pairs of numbers, in parts that each begin with 0 and the part's own negative number.
+  /// The section holds 32-bit pairs, in parts that each start with (0, the part's negative id).
   void check_call_graph() const {
     constexpr int calls = -1, addresses_taken = -2, indirect_calls = -3, references = -4;
     constexpr int most_parts = 16;
@@ -204,7 +204,7 @@ class SectionCheck {
 
 void check_cubin(const Elf& cubin) {
   for (const Elf::Section& section : cubin.sections()) {
-    // The first section's fields hold what does not fit the file's header.
+    // Skips section 0, whose fields hold the values that overflow the ELF header.
     if (&section != &cubin.section(0)) SectionCheck(cubin, section).run();
   }
 }

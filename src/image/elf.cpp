@@ -12,7 +12,7 @@ Elf::Elf(Bytes file) : file_(file), header_(file.read<Elf64_Ehdr>(0)) {
   if (header_.e_shoff == 0 || header_.e_shentsize != sizeof(Elf64_Shdr)) {
     file.fail("it has no section table");
   }
-  // A count or an index too large for the file's header is in the first section's.
+  // A section count or index too large for the ELF header is stored in section 0's header.
   const auto first = file.read<Elf64_Shdr>(header_.e_shoff);
   const std::uint64_t count = header_.e_shnum != 0 ? header_.e_shnum : first.sh_size;
   const std::size_t names = header_.e_shstrndx != SHN_XINDEX ? header_.e_shstrndx : first.sh_link;

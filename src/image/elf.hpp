@@ -9,7 +9,7 @@
 
 namespace cukiln::image {
 
-/// A 64-bit ELF file, all of whose sections and segments lie within it. It keeps a view.
+/// A non-owning view of a 64-bit ELF file, with all sections and segments bounds-checked.
 class Elf {
  public:
   struct Section {

@@ -64,7 +64,7 @@ std::vector<Piece> read_pieces(Bytes fatbin, std::size_t offset) {
   return pieces;
 }
 
-/// Grows with the data, so that a false size in a small file costs no memory.
+/// Grows the output as it decompresses, so that a false `size` cannot force a large allocation.
 std::optional<std::string> unpack_zstd(std::string_view packed, std::size_t size) {
   const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> state(ZSTD_createDCtx(),
                                                                       ZSTD_freeDCtx);

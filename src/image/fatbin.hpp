@@ -14,7 +14,7 @@ inline constexpr std::string_view fatbin_magic = "\x50\xED\x55\xBA";
 /// The most that one compressed payload may unpack to: 1 GiB.
 inline constexpr std::size_t max_unpacked_size = std::size_t{1} << 30;
 
-/// Code for one target, still packed. It keeps a view of its file.
+/// A fatbin entry: code for one target, possibly compressed. It points into its file's bytes.
 struct Piece {
   enum class Packing { none, lz4, zstd };
 
@@ -28,7 +28,7 @@ struct Piece {
   std::string target_name() const;
 };
 
-/// The fatbin that begins at `start`, as long as its header says.
+/// The fatbin that begins at `start`, with the length given by its header.
 std::string_view fatbin_at(const char* start);
 
 /// The pieces of each fatbin in `bytes`, which holds one or more end to end.

@@ -62,7 +62,7 @@ std::string_view after_comments(std::string_view text) {
   }
 }
 
-/// What a name promises where the content proves nothing.
+/// The kind that the file extension implies, for content that has no magic number.
 InputKind kind_by_extension(std::string_view name) {
   using enum InputKind;
   constexpr std::array<std::pair<std::string_view, InputKind>, 8> extensions{
@@ -88,7 +88,7 @@ InputError file_is_not(const std::string& name, std::string_view found, InputKin
   return file_is(name, formatted("{}, not {}", found, to_string(wanted)));
 }
 
-/// Nothing if `bytes` may be text.
+/// The binary kind of `bytes`, or nothing if they may be text. Throws InputError on a mismatch.
 std::optional<InputKind> checked_binary_kind(std::string_view bytes, const std::string& name,
                                              InputKind expected) {
   if (const auto kind = binary_kind(bytes)) {
@@ -132,7 +132,7 @@ std::size_t check_head(std::string_view head, std::optional<std::uint64_t> size,
   const auto kind = checked_binary_kind(head, name, expected);
   if (kind == InputKind::image) check_image_head(head, size, name);
   if (kind) return max_file_size;
-  decode_text(std::string(head), name);  // It refuses other binary data.
+  decode_text(std::string(head), name);  // Throws for any other binary data.
   return max_text_size;
 }
 

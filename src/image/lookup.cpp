@@ -11,7 +11,7 @@
 namespace cukiln::image {
 namespace {
 
-/// What became of an instance that was asked for in any spelling of `name`, or null.
+/// The requested template instance that matches `name` in any spelling, or null.
 const Instance* find_instance(const std::vector<SharedUnit>& units, std::string_view name) {
   if (!contains(name, "<")) return nullptr;
   const std::string wanted = canonical_spelling(name);
@@ -82,7 +82,7 @@ class Search {
     return formatted("\nThe nearest {}s:{}", noun(), listed(own, 5));
   }
 
-  /// For the templates that `name` may mean; for all if it is empty.
+  /// Hints on instantiating the templates that `name` may mean, or all templates if it is empty.
   std::string template_advice(std::string_view name) const {
     const std::string wanted(last_identifier(split_declaration(name).name));
     std::string advice;

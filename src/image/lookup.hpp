@@ -11,10 +11,10 @@ namespace cukiln::image {
 /// Throws NameError, with the near names, if there is none or more than one.
 const Signature& find_kernel(const Program& program, std::string_view name);
 
-/// The symbol of a `__device__` or `__constant__` variable, likewise.
+/// Like `find_kernel`, but returns the symbol of a `__device__` or `__constant__` variable.
 std::string find_variable(const Program& program, std::string_view name);
 
-/// The names by which one unit's kernels and variables can be asked for.
+/// Tests whether a name refers to a kernel or variable of one unit.
 class Offers {
  public:
   explicit Offers(SharedUnit unit) : units_{std::move(unit)} {}

@@ -80,7 +80,7 @@ typename Map::mapped_type value_or_none(const Map& map, const Key& key) {
   return found == map.end() ? typename Map::mapped_type() : found->second;
 }
 
-/// Both lists, in the candidates' order and with none twice.
+/// The union of both lists, in the candidates' order.
 Matches united(Matches matches, const Matches& more) {
   matches.insert(matches.end(), more.begin(), more.end());
   std::ranges::sort(matches);
@@ -128,7 +128,7 @@ NameIndex::Spellings::Spellings(const std::vector<Signature>& candidates,
       const std::string name = "::" + canonical_spelling(whole);
       for (std::size_t at = 0; at != std::string::npos; at = name.find("::", at + 2)) {
         const std::string ending = name.substr(at + 2);
-        // What begins among a template's arguments is no name.
+        // Skips a suffix that starts inside a template argument list.
         if (std::ranges::count(ending, '<') < std::ranges::count(ending, '>')) continue;
         by_ending[ending].push_back(&candidate);
         by_ending[ending + parameters].push_back(&candidate);
@@ -173,7 +173,7 @@ Matches NameIndex::find_by_spelling(std::string_view name) const {
   const Wanted wanted(name, LongLong::as_long);
   const Matches matches = wanted.best_of(united(value_or_none(spellings.by_ending, wanted.key()),
                                                 value_or_none(exact_, wanted.identifier())));
-  // The compiler knows what typedefs and default arguments mean.
+  // Also matches the instances that the compiler resolved, for typedefs and default arguments.
   Matches compiled;
   for (const Instance* instance : value_or_none(spellings.instances, canonical_spelling(name))) {
     compiled = united(std::move(compiled), find_exactly(instance->symbol));

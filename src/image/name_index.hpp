@@ -12,8 +12,8 @@ namespace cukiln::image {
 
 using Matches = std::vector<const Signature*>;
 
-/// Finds what a name may mean, in a time that does not depend on the number of candidates. It keeps
-/// a view of them, and of the units whose instances it knows.
+/// Looks up kernels by name, in time independent of the number of candidates. Keeps references to
+/// the candidates and to the units, which supply the template instances.
 class NameIndex {
  public:
   NameIndex(const std::vector<Signature>& candidates, const std::vector<SharedUnit>& units);
@@ -24,15 +24,15 @@ class NameIndex {
   Matches find(std::string_view name) const;
 
  private:
-  /// Only a name that is not spelled exactly needs these.
+  /// Built lazily, for names that have no exact match.
   struct Spellings {
     Spellings(const std::vector<Signature>& candidates, const std::vector<SharedUnit>& units);
 
-    std::unordered_map<std::string, Matches> by_ending;  // With each number of scopes.
+    std::unordered_map<std::string, Matches> by_ending;  // Keys: `a::b::f`, `b::f` and `f`.
     std::unordered_map<std::string, std::vector<const Instance*>> instances;
   };
 
-  /// Only a symbol that is not there needs these.
+  /// Built lazily, for mangled names that have no exact match.
   struct Manglings {
     explicit Manglings(const std::vector<Signature>& candidates);
 
@@ -50,8 +50,8 @@ class NameIndex {
   Lazy<Manglings> manglings_;
 };
 
-/// The variables of some units in the form of kernels without parameters, so that one search serves
-/// both. `definers` have the symbols, and `units` the instances.
+/// Indexes variables as if they were kernels without parameters, so that NameIndex serves both.
+/// `definers` supply the symbols, and `units` the template instances.
 class VariableIndex {
  public:
   VariableIndex(const std::vector<SharedUnit>& definers, const std::vector<SharedUnit>& units);

@@ -133,7 +133,7 @@ std::string canonical_spelling(std::string_view text, LongLong long_long) {
   const std::string plain = replaced(replaced(text, "cuda::std::", ""), "std::", "");
   std::string result;
   IntegerWords integer;
-  std::vector<bool> owes_const{false};  // For each open bracket: a `const` to put after the type.
+  std::vector<bool> owes_const{false};  // Per open bracket: is a trailing `const` pending?
   const auto end_words = [&] {
     if (integer.any) result += std::exchange(integer, {}).spelling(long_long);
   };

@@ -7,7 +7,7 @@
 
 namespace cukiln::image {
 
-/// A function as a demangler or a user writes it, taken apart.
+/// The parts of a function declaration, as written by a demangler or a user.
 struct Declaration {
   std::string name;  ///< With its scope and template arguments.
   std::optional<std::vector<std::string>> parameters;
@@ -25,14 +25,14 @@ std::string_view without_template_arguments(std::string_view name);
 /// `b` for `a::b<3>`.
 std::string_view last_identifier(std::string_view name);
 
-/// Whether `long long` is told from `long`. `int64_t` has been each, by compiler and by release.
+/// Whether `long long` differs from `long`. `int64_t` can be either, by compiler and release.
 enum class LongLong { as_long, distinct };
 
-/// One spelling for the many that C++ allows: `f<const unsigned, 8u>` and
-/// `f<unsigned int const, 8>` give the same. It is for comparing, not for showing.
+/// Normalises the spellings that C++ allows: `f<const unsigned, 8u>` and `f<unsigned int const, 8>`
+/// give the same result. For comparison only, not for display.
 std::string canonical_spelling(std::string_view text, LongLong long_long = LongLong::as_long);
 
-/// The same for two mangled names just if they differ at most in `long` against `long long`.
+/// A key that is equal for two mangled names iff they differ at most in `long` versus `long long`.
 std::string without_long_long(std::string_view symbol);
 
 }  // namespace cukiln::image

@@ -13,7 +13,7 @@ namespace {
 
 using detail::NamedType;
 
-/// As the demangler spells them. Where two are alike, `to_string` gives the first.
+/// Spelled as the demangler does. If two have the same kind and size, `to_string` uses the first.
 constexpr std::array built_in_types{
     NamedType{"void", {}},
     NamedType{"bool", type_of<bool>},
@@ -56,8 +56,7 @@ bool remove_qualifiers(std::string_view& text) {
   }
 }
 
-/// A name that is neither built in nor CUDA's is a record of unknown size, though it may be an
-/// enum.
+/// Any name other than a built-in or CUDA type gives a record of unknown size, even for an enum.
 Type type_by_name(std::string_view name) {
   const auto* const found = std::ranges::find(built_in_types, name, &NamedType::name);
   if (found != built_in_types.end()) return found->type;

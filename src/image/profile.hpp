@@ -1,4 +1,4 @@
-// The GPU that the target `cpu` stands for. All that the CPU device says of itself comes from here.
+// The GPU that the target `cpu` emulates. All of the CPU device's reported limits come from here.
 #pragma once
 
 #include <array>
@@ -6,7 +6,7 @@
 
 namespace cukiln::image {
 
-/// What a compute capability offers, as the CUDA programming guide lists it.
+/// The limits of a compute capability, as listed in the CUDA programming guide.
 struct Profile {
   int capability;
   std::size_t max_shared_bytes;  ///< For a block that opts in.

@@ -11,8 +11,8 @@
 namespace cukiln::image {
 namespace {
 
-/// Adds the kernels of `unit`. A weak one, such as a template's instance, is added once; static
-/// kernels of one name stay apart, so that the name is seen to be ambiguous.
+/// Adds the kernels of `unit`. A weak kernel, such as a template instance, is added once; static
+/// kernels with the same name are all kept, so that lookup reports the name as ambiguous.
 void add_kernels(const Unit& unit, bool keeps_statics, std::unordered_set<std::string_view>& seen,
                  std::vector<Signature>& kernels) {
   std::unordered_set<std::string_view> statics;

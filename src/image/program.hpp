@@ -16,7 +16,7 @@ namespace cukiln::image {
 struct Refusal {
   std::string symbol;
   std::string problem;
-  std::string use;  ///< Which kernel it concerns, and where.
+  std::string use;  ///< Names the kernel and where it hits the problem.
   std::string file;
   int line = 0;
 
@@ -25,7 +25,7 @@ struct Refusal {
   }
 };
 
-/// What an Image holds.
+/// The state behind an Image.
 struct Program {
   Target target;
   bool is_relocatable = false;
@@ -35,9 +35,9 @@ struct Program {
 
   // `make_program` derives the rest.
   std::vector<Signature> kernels;
-  bool has_state = false;  ///< It has variables that a kernel or the host may change.
+  bool has_state = false;  ///< Has variables that a kernel or the host may change.
   Hash identity;
-  std::vector<SharedUnit> definers;  ///< The units whose symbols tell its variables.
+  std::vector<SharedUnit> definers;  ///< The units whose symbols list the variables.
   Lazy<NameIndex> kernel_index;
   Lazy<VariableIndex> variable_index;
 
@@ -52,8 +52,8 @@ std::shared_ptr<const Program> make_program(const Target& target, bool is_reloca
 /// Whether a symbol came along with a toolkit library, as CUB's `EmptyKernel` does.
 bool is_from_toolkit(std::string_view symbol);
 
-/// Whether it is a variable that the user declared. String literals and the maths library's tables
-/// are variables too, but nothing writes to them.
+/// Whether `symbol` is a variable that the user declared. String literals and the maths library's
+/// tables are variables too, but nothing writes to them.
 bool is_users_variable(const Symbol& symbol);
 
 /// The names of the program's units, for messages.

@@ -28,7 +28,7 @@ class PlaceTranslator {
       std::string_view rest = message;
       if (!take_name(rest, unit->name) && !take_name(rest, unit->ptx_name())) continue;
       const int line = leading_number(rest);
-      // Of several units with one name, there is no telling which is meant.
+      // If several units have this name, the message could refer to any of them.
       const bool is_certain = std::ranges::count(units_, unit->name, &Unit::name) == 1;
       const ptx::SourceLine place =
           source_line_of(*unit, is_certain ? module_of(*unit) : none_, line);

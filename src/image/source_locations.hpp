@@ -1,6 +1,6 @@
 #pragma once
 
-// A tool that reads PTX blames a line of it. The user knows that line only if they gave the PTX.
+// Maps the PTX line numbers in a tool's errors to source lines, unless the user supplied the PTX.
 
 #include <cukiln/error.hpp>
 
@@ -11,12 +11,12 @@
 
 namespace cukiln::image {
 
-/// What to tell the user for a line of the unit's PTX, which `module` was parsed from: the line of
-/// the source where generated PTX has line information, and else the PTX's own.
+/// The location to report for `line` of the unit's PTX, of which `module` is the parsed form: the
+/// source line if the PTX is generated and has line information, else the PTX line.
 ptx::SourceLine source_line_of(const Unit& unit, const ptx::Module& module, int line);
 
-/// `error` with such a place for each `name:line` that begins a line of it, where `name` is that of
-/// one of `units` or of its PTX.
+/// Applies `source_line_of` to each line of `error` that starts with `name:line`, where `name`
+/// names one of `units` or its PTX.
 BuildError with_source_locations(const BuildError& error, std::span<const SharedUnit> units);
 
 }  // namespace cukiln::image

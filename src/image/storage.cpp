@@ -145,7 +145,7 @@ class Reader {
   Bytes rest_;
 };
 
-/// Version 1 lacks some fields, and counted the system's shared memory as a kernel's own.
+/// Version 1 lacks some fields, and counted system-reserved shared memory as the kernel's.
 void complete_version_1(Unit& unit) {
   unit.is_ptx_input = has_ending(unit.name, ".ptx");
   Unit read_again{.name = unit.name};

@@ -23,51 +23,51 @@ struct Symbol {
   Binding binding = Binding::local;
 };
 
-/// What became of a name that the compiler was asked for: its symbol, or why there is none.
+/// A template instance requested from the compiler: its symbol, or why there is none.
 struct Instance {
   std::string expression;
   std::string symbol;
   std::string problem;
 };
 
-/// One translation unit's device code, in each form that is at hand.
+/// One translation unit's device code, in each available form (PTX, cubin, LTO IR).
 struct Unit {
   std::string name;
 
   std::string ptx;
-  Architecture ptx_architecture;  ///< Without PTX, that of the LTO IR if its fatbin says.
-  bool is_ptx_input = false;      ///< `name` is the PTX itself, and not what it was made from.
+  Architecture ptx_architecture;  ///< Without PTX: the LTO IR's, if its fatbin gives one.
+  bool is_ptx_input = false;      ///< `name` names the PTX itself, not its source.
   std::string cubin;
   Architecture cubin_architecture;
-  bool is_cubin_finished = false;  ///< It can be loaded, but not linked again.
+  bool is_cubin_finished = false;  ///< Fully linked: loadable, but not linkable again.
   std::string lto_ir;              ///< Bare, or within its fatbin.
 
   std::vector<Symbol> symbols;
   std::vector<Signature> kernels;
   std::vector<Instance> instances;
   std::vector<std::string> templates;  ///< The names of the source's kernel templates.
-  bool is_whole_program = false;       ///< Compiled alone: what no kernel uses is gone.
+  bool is_whole_program = false;       ///< Not relocatable: unused code was removed.
 
   std::string info_log;
   std::string error_log;
-  Hash identity;  ///< Of the code.
+  Hash identity;  ///< Hash of the name and the code.
 
-  /// Whether its symbols are unknown, as those of LTO IR alone are.
+  /// Whether the symbols are unknown, because the unit has only LTO IR.
   bool is_opaque() const { return ptx.empty() && cubin.empty(); }
-  /// What a message calls its PTX, before the number of a line: `a.ptx`, or `a.cu (as PTX)`.
+  /// The file name for messages about lines of the PTX: `a.ptx`, or `a.cu (as PTX)`.
   std::string ptx_name() const { return is_ptx_input ? name : name + " (as PTX)"; }
 };
 
 using SharedUnit = std::shared_ptr<const Unit>;
 
-/// Gives `unit` its identity and makes it immutable.
+/// Computes `unit.identity` and makes the unit immutable.
 SharedUnit seal(Unit unit);
 
 /// Sets a unit's PTX from decoded text, and with it the unit's symbols and kernels.
 void set_ptx(Unit& unit, std::string text);
 
-/// Sets a unit's machine code, after checking it. It gives the unit's symbols and kernels if there
-/// is no PTX, and else adds only the kernels' register and shared-memory use.
+/// Validates and sets a unit's cubin. If the unit has no PTX, the cubin supplies its symbols and
+/// kernels; otherwise it only adds the kernels' resource use (see `copy_resources`).
 void set_cubin(Unit& unit, std::string bytes);
 
 /// Copies register use, shared memory and cluster size to `to`'s kernels, matched by symbol.

@@ -17,7 +17,7 @@ add_custom_command(OUTPUT ${generated}/headers.inc
           -DOUTPUT=${generated}/headers.inc -P ${PROJECT_SOURCE_DIR}/cmake/EmbedText.cmake
   DEPENDS ${headers} COMMENT "Embedding the headers for NVRTC" VERBATIM)
 
-# Cache keys cover the code that makes the entries, so that no other cukiln's entry is a hit.
+# Cache keys include a hash of these sources, so that another cukiln version's entries never hit.
 file(GLOB_RECURSE makers CONFIGURE_DEPENDS * ../image/* ../ptx/* ../support/*)
 add_custom_command(OUTPUT ${generated}/revision.hpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated}/revision.hpp

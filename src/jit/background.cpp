@@ -1,5 +1,5 @@
-// Builds on other threads. `exit` destroys a compiler's statics, also those that it has only just
-// made, before an older static BackgroundBuild can wait for it. So `exit` waits first.
+// BackgroundBuild. `exit` destroys statics in reverse order, so a compiler's statics would go
+// before an older static BackgroundBuild waits for its build. Hence `exit` is made to wait first.
 
 #include "jit/background.hpp"
 
@@ -27,7 +27,7 @@ class RunningBuilds {
   }
 
   void wait() {
-    if (witness_.has_forked()) return;  // Their threads are the parent's.
+    if (witness_.has_forked()) return;  // The build threads exist only in the parent.
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return count_ == 0; });
   }
@@ -58,8 +58,8 @@ struct RunningBuild {
   ~RunningBuild() { running_builds().add(-1); }
 };
 
-/// `exit` destroys its own thread's objects before any static. This one is of the thread that loads
-/// cukiln, which is the main one unless a program loads it late.
+/// `exit` destroys the calling thread's thread-locals before any static. This waiter belongs to the
+/// thread that loads cukiln, which is the main thread unless the program loads cukiln late.
 [[maybe_unused]] const bool waits_at_end_of_main = [] {
   struct Waiter {
     Waiter() = default;

@@ -79,7 +79,7 @@ class Build {
     }
     with_lto_ = uses_lto();
     compile_sources({});
-    // What does not link goes to nvcc too: NVRTC may have taken host code for the device's.
+    // If linking fails, retry with nvcc: NVRTC may have compiled host code as device code.
     SharedProgram partial;
     try {
       partial = link_parts();
@@ -124,14 +124,14 @@ class Build {
     });
   }
 
-  /// Whether there is an nvcc, and it compiles them.
+  /// Recompiles the sources with nvcc. Returns false if nvcc is missing or fails.
   bool compile_sources_by_nvcc(const BuildError& of_link) {
     if (sources_.empty() || !why_no_nvcc().empty()) return false;
     try {
       compile_sources(formatted("NVRTC's code does not link: {}", line_of(of_link.what(), 1)));
       return true;
     } catch (const BuildError&) {
-      return false;  // They were written for NVRTC, so the link's error is the user's.
+      return false;  // The sources are NVRTC-only, so the link error stands.
     }
   }
 

@@ -57,7 +57,7 @@ std::string with_demangled_names(std::string_view text) {
   return result.append(text);
 }
 
-/// Rewrites the lines of ptxas, which knows no file names, and sets the first one's place.
+/// Adds `name` to ptxas's messages, which lack file names; puts the first location in `details`.
 std::string assembler_messages(const std::string& name, std::string_view log, std::string_view ptx,
                                ErrorDetails& details) {
   std::vector<std::string> messages;
@@ -88,7 +88,7 @@ std::string assembler_messages(const std::string& name, std::string_view log, st
   return joined(messages, "\n");
 }
 
-/// The toolkit's headers and ours define some of the same macros, each in its own words.
+/// Filters out warnings caused by cukiln's headers, such as macros that the toolkit also defines.
 bool is_about_users_code(const Diagnostic& warning) {
   const auto holds_it = [&](const std::string& folder) { return warning.file.starts_with(folder); };
   const bool is_in_toolkit = std::ranges::any_of(toolkit().include_folders, holds_it);

@@ -25,16 +25,16 @@ struct Diagnostic {
 
 std::vector<Diagnostic> parse_diagnostics(std::string_view log);
 
-/// A successful tool's log, parted into its statistics and its warnings.
+/// Splits a successful tool's log into statistics and warnings.
 void sort_log(std::string_view log, std::string& info, std::string& warnings);
 
-/// The error for a source that did not compile. `ptx` is what it gave before the assembler failed.
+/// The error for a source that did not compile. `ptx` is its PTX, if only the assembler failed.
 BuildError compile_error(const std::string& name, const std::string& log, std::string_view ptx);
 
-/// The error that gives just `errors`, of which there is at least one.
+/// A BuildError that lists only `errors`, which must not be empty.
 BuildError compile_error(const std::vector<Diagnostic>& errors, const std::string& log);
 
-/// The errors in a log that are about the source, and not about the names asked of it.
+/// The errors in `log` that concern the source itself, not the requested name expressions.
 std::vector<Diagnostic> source_errors(std::string_view log);
 
 /// Whether a linker's log shows that its input may be from a newer CUDA than itself.

@@ -17,7 +17,7 @@ void apply_options(const Options& options, const Target& target, Settings& setti
   for (const Define& define : options.defines) {
     settings.macros.push_back({define.name, define.value.text()});
   }
-  // What is set later is more specific, so it is searched first.
+  // Later options are more specific, so their folders and headers are searched first.
   std::vector<std::string> outer = std::exchange(settings.include_folders, {});
   for (const Path& folder : options.include_folders) {
     settings.include_folders.push_back(folder.string());

@@ -21,7 +21,7 @@ struct Macro {
   std::string as_directive() const;
 };
 
-/// How PTX becomes machine code.
+/// Options for assembling PTX into machine code.
 struct Assembly {
   std::optional<int> optimization;
   std::optional<int> max_registers;
@@ -30,7 +30,7 @@ struct Assembly {
   bool verbose = false;
   std::vector<std::string> ptxas_flags;
 
-  /// Each in the spelling that NVRTC, nvJitLink and nvcc share, apart from debug information.
+  /// All options but `debug`, as flags that NVRTC, nvJitLink and nvcc all accept.
   std::vector<std::string> flags() const;
   Hash hash() const;
   bool operator==(const Assembly&) const = default;

@@ -14,7 +14,7 @@
 namespace cukiln {
 namespace {
 
-/// `unit` with other PTX, in which the kernel `symbol` also takes a Progress.
+/// `unit` with its PTX replaced by `text`, in which the kernel `symbol` also takes a Progress.
 image::SharedUnit with_instrumented_ptx(const image::Unit& unit, std::string text,
                                         const std::string& symbol) {
   image::Unit changed{.name = unit.name,

@@ -13,8 +13,8 @@
 namespace cukiln {
 namespace {
 
-// A slot is a range of bytes, and a holder's heartbeat is to lock one more of them. So it writes
-// nothing, and is seen from other containers and hosts, where a process id would mean nothing.
+// A slot is a byte range. The holder's heartbeat extends its lock by one byte, which needs no write
+// and is visible from other containers and hosts, where a process id would mean nothing.
 constexpr std::int64_t slot_bytes = 1 << 16;
 constexpr std::uint64_t slot_count = std::uint64_t{1} << 46;
 
@@ -55,7 +55,7 @@ FileLock::~FileLock() {
 bool FileLock::acquire() {
   using namespace std::chrono_literals;
   std::int64_t heartbeats = 0;
-  // Pauses are added up, since the clock also runs while this process is suspended with the holder.
+  // Sums the pauses, since a clock would also count time when we and the holder are suspended.
   auto silence = 0us;
   for (auto pause = 200us; !set(F_WRLCK, 1); pause = std::min(pause * 2, 10'000us)) {
     const bool is_busy = errno == EAGAIN || errno == EACCES || errno == EINTR;
@@ -63,8 +63,8 @@ bool FileLock::acquire() {
     const std::int64_t before = std::exchange(heartbeats, holders_heartbeats());
     silence = heartbeats == before ? silence + pause : 0us;
     if (silence > longest_silence) {
-      if (heartbeats <= 0 || heartbeats >= slot_bytes) return false;  // It is no FileLock's.
-      ++slot_;  // All waiters move there, so that still only one of them does the work.
+      if (heartbeats <= 0 || heartbeats >= slot_bytes) return false;  // Not held by a FileLock.
+      ++slot_;  // All waiters move to the next slot, so still only one does the work.
       silence = 0us;
     }
     std::this_thread::sleep_for(pause);

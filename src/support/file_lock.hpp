@@ -17,7 +17,7 @@ namespace cukiln {
 /// without. So use it to avoid repeated work, not for correctness.
 class FileLock {
  public:
-  /// The low 46 bits of `slot` count.
+  /// Only the low 46 bits of `slot` are used.
   FileLock(const std::string& path, std::uint64_t slot);
   FileLock(const FileLock&) = delete;
   FileLock& operator=(const FileLock&) = delete;
@@ -31,7 +31,7 @@ class FileLock {
   bool acquire();
   void send_heartbeats();
   bool set(short type, std::int64_t length) const;
-  /// How many the present holder has sent; 0 if there is none.
+  /// The number of heartbeats that the current holder has sent; 0 if there is no holder.
   std::int64_t holders_heartbeats() const;
 
   FileDescriptor file_;

@@ -65,16 +65,16 @@ std::string read_file(const std::string& path, std::size_t limit = max_file_size
 std::string read_file(const FileDescriptor& file, const std::string& path,
                       std::size_t limit = max_file_size);
 
-/// Sees the first bytes of a long file, and its size unless it is a pipe. It throws to refuse the
-/// file, or gives the limit on its size.
+/// Receives the first bytes of a long file, and its size unless it is a pipe. Throws to reject the
+/// file, or returns the limit on its size.
 using HeadCheck =
     std::function<std::size_t(std::string_view head, std::optional<std::uint64_t> size)>;
 
-/// Likewise, but a file longer than its head is read on only if `check` lets it be.
+/// Like `read_file`, but calls `check` on the first 64 KiB of a longer file before reading on.
 std::string read_checked_file(const std::string& path, const HeadCheck& check);
 
-/// Replaces `path` in one step: readers, and a writer that fails, leave old or new but no part.
-/// Throws InputError.
+/// Replaces `path` atomically: it holds the old or the new content, even if the write fails. Throws
+/// InputError.
 void write_file(const std::string& path, std::string_view bytes, unsigned permissions = 0666);
 
 /// Makes a folder and its parents, for this user alone.

@@ -40,7 +40,7 @@ double Format::decode(std::uint64_t encoding) const {
 std::uint64_t Format::encode_integer(bool is_negative, std::uint64_t magnitude,
                                      Rounding rounding) const {
   if (magnitude == 0) return 0;
-  // Rounding needs room above the significand, and only whether any of the lowest bits is set.
+  // Shifts right to leave headroom for rounding; the bits shifted out become a sticky bit.
   const int zeros = std::countl_zero(magnitude);
   const std::uint64_t top = magnitude << zeros, significand = top >> 3 | (top % 8 != 0);
   return is_negative * sign() |

@@ -1,4 +1,4 @@
-// Binary floating-point formats from 4 to 64 bits, and the one rounding into them.
+// Binary floating-point formats from 4 to 64 bits, and the rounding routine that they all share.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +10,7 @@ namespace cukiln {
 
 enum class Rounding : std::uint8_t { nearest_even, nearest_away, zero, down, up };
 
-/// What becomes of a value beyond the largest finite one.
+/// How to encode a value beyond the largest finite one.
 enum class Overflow : std::uint8_t { as_rounded, saturate };
 
 struct Format {
@@ -22,7 +22,7 @@ struct Format {
   constexpr unsigned bits() const { return 1U + exponent_bits + fraction_bits; }
   constexpr std::uint64_t sign() const { return std::uint64_t{1} << (bits() - 1); }
   constexpr std::uint64_t smallest_normal() const { return std::uint64_t{1} << fraction_bits; }
-  /// The one NaN that a GPU's arithmetic gives.
+  /// The canonical NaN that GPU arithmetic produces.
   constexpr std::uint64_t nan() const { return sign() - 1; }
   constexpr std::uint64_t infinity() const { return sign() - smallest_normal(); }
   constexpr std::uint64_t largest() const { return (has_infinity ? infinity() : nan()) - has_nan; }
@@ -34,8 +34,8 @@ struct Format {
 
   /// Bits above the format's own are ignored.
   double decode(std::uint64_t encoding) const;
-  /// From a float or a double that is at least as wide. It has no branches, so that a loop over it
-  /// becomes vector instructions.
+  /// Encodes a float or double at least as wide as this format. Branch-free, so that loops over it
+  /// vectorize.
   template <class Float>
   [[gnu::always_inline]] constexpr auto encode(Float value,
                                                Rounding rounding = Rounding::nearest_even,

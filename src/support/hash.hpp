@@ -19,7 +19,7 @@ struct Hash {
 
 Hash hash_of(std::string_view bytes);
 
-/// Hashes a sequence of values; their boundaries count.
+/// Hashes a sequence of values, including their boundaries: ("ab", "c") differs from ("a", "bc").
 class Hasher {
  public:
   template <class... Values>

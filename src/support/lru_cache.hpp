@@ -8,14 +8,14 @@
 
 namespace cukiln {
 
-/// Values by hash, of which the least recently used go when their total cost passes the capacity.
-/// The caller does the locking.
+/// A cache keyed by hash that evicts the least recently used values when their total cost exceeds
+/// the capacity. The caller does the locking.
 template <class Value>
 class LruCache {
  public:
   explicit LruCache(std::size_t capacity) : capacity_(capacity) {}
 
-  /// Null if there is none. It counts as a use.
+  /// Null if `key` is absent. A hit becomes the most recently used.
   Value* find(const Hash& key) {
     const auto found = by_key_.find(key);
     if (found == by_key_.end()) return nullptr;
@@ -23,8 +23,8 @@ class LruCache {
     return &found->second->value;
   }
 
-  /// Keeps `value`, unless the key has one. Gives what it evicts, for a caller that must destroy
-  /// that outside its lock.
+  /// Inserts `value` unless `key` is present. Returns the evicted values, so that the caller can
+  /// destroy them outside its lock.
   std::vector<Value> add(const Hash& key, Value value, std::size_t cost = 1) {
     std::vector<Value> evicted;
     if (find(key) != nullptr) return evicted;

@@ -16,13 +16,13 @@ std::vector<std::string> environment_folders(const char* name);
 
 std::string working_folder();
 
-/// The cores that this process may run on: its main thread's, whichever thread asks.
+/// The number of cores in the main thread's affinity mask, whichever thread calls.
 std::size_t usable_cores();
 
-/// Lets this thread run on all of those, though it was started by one that is pinned to fewer.
+/// Gives this thread the main thread's affinity, in case its creator was pinned to fewer cores.
 void adopt_process_affinity();
 
-/// Unlike a `std::thread::id`, it is never given to a later thread.
+/// A number for this thread that, unlike a `std::thread::id`, is never reused.
 std::uint64_t this_thread_number();
 
 /// This program's file; empty if unknown.
@@ -40,12 +40,12 @@ struct CommandResult {
 CommandResult run_command(const std::vector<std::string>& arguments,
                           const std::string& folder = {});
 
-/// Remembers the process that made it.
+/// Detects whether the process has forked since this object was constructed.
 class ForkWitness {
  public:
   ForkWitness();
 
-  /// Whether this process is a forked child of that one. No system call.
+  /// True in a child forked after construction. Makes no system call.
   bool has_forked() const { return forks_.load(std::memory_order_relaxed) != forks_then_; }
 
  private:

@@ -1,5 +1,5 @@
-// NVTX has no library to call. A profiler names its own in the environment; that one asks us for
-// tables of slots, and writes its functions into them.
+// NVTX has no library to link. A profiler names its injection library in the environment; that
+// library asks us for function tables, and writes its function pointers into them.
 
 #include "support/profiler.hpp"
 

@@ -20,8 +20,8 @@ SharedLibrary::SharedLibrary(std::string path)
 }
 
 bool SharedLibrary::is_absent() const {
-  // The loader begins with the name as given only if it found no file; else with that file's path,
-  // or with the name of a missing dependency. The rest of its message is translated.
+  // dlerror starts with the name as given only if no file was found; otherwise with the file's path
+  // or a missing dependency's name. The rest of the message is localised, so it is not reliable.
   if (path_.find('/') != std::string::npos) return access(path_.c_str(), F_OK) != 0;
   return error_.starts_with(path_ + ":") && error_.find("ELF") == std::string::npos;
 }

@@ -17,7 +17,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// UTF-16 and UTF-32 as UTF-8, with U+FFFD for a unit that is no character. Other bytes stay.
+/// Converts UTF-16 and UTF-32 to UTF-8, with U+FFFD for invalid units. Other input is unchanged.
 std::string to_utf8(std::string bytes, const std::string& file) {
   std::array start{' ', ' ', ' ', ' '};
   bytes.copy(start.data(), start.size());
@@ -79,7 +79,7 @@ std::string decode_text(std::string bytes, const std::string& file) {
   }
   std::string text = to_utf8(std::move(bytes), file);
 
-  // Files joined by `cat` keep a mark at the start of a later line.
+  // Files joined by `cat` can have a byte-order mark at the start of a later line.
   constexpr std::string_view mark = "\xEF\xBB\xBF";
   while (text.starts_with(mark)) text.erase(0, mark.size());
   text.resize(text.find_last_not_of("\0\x1A"sv) + 1);

@@ -10,9 +10,9 @@ namespace cukiln {
 /// The largest source, header or PTX text: 256 MiB.
 inline constexpr std::size_t max_text_size = std::size_t{256} << 20;
 
-/// Text as editors save it, made into what compilers take: UTF-16 and UTF-32 become UTF-8, lines
-/// end in `\n`, and a byte-order mark and final NULs go. Other bytes and all line numbers stay.
-/// Throws InputError, naming `file`, if it is not text.
+/// Normalises text for compilers: converts UTF-16 and UTF-32 to UTF-8 and line ends to `\n`, and
+/// drops byte-order marks and trailing NULs. Other bytes and all line numbers are preserved. Throws
+/// InputError, naming `file`, if it is not text.
 std::string decode_text(std::string bytes, const std::string& file);
 
 inline bool contains(std::string_view text, std::string_view part) {

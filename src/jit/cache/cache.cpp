@@ -20,11 +20,11 @@ std::size_t footprint(const image::Unit& unit) {
          256 * (4 + unit.symbols.size() + 2 * unit.kernels.size());
 }
 
-/// What the threads of a process share: recent entries, and the keys being made.
+/// The in-memory cache shared by all threads: recent entries, and the keys being built.
 class ProcessCache {
  public:
-  /// The entry for `key` once no other thread is making it. If null, the caller is making it, and
-  /// must call `release`.
+  /// Waits until no other thread is building `key`, then returns its entry. On null, the caller has
+  /// claimed the key: it must build the entry and call `release`.
   image::SharedUnit find_or_claim(const Hash& key) {
     std::unique_lock lock(mutex_);
     released_.wait(lock, [&] { return !claimed_.contains(key); });
@@ -40,7 +40,7 @@ class ProcessCache {
     if (unit) recent_.add(key, unit, footprint(*unit));
   }
 
-  /// Forgets all entries. With `options`, it also moves the cache on disk.
+  /// Drops all in-memory entries. With `options`, also reconfigures the disk cache.
   void reset(const std::optional<CacheOptions>& options) {
     const std::lock_guard lock(mutex_);
     recent_ = LruCache<image::SharedUnit>(max_bytes_in_memory);

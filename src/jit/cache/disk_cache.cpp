@@ -86,7 +86,7 @@ void DiskCache::store(const Hash& key, const image::Unit& unit) const {
   }
 }
 
-// The first slots are those of the total.
+// Setting bit 10 avoids the first slots, which `lock_total` uses.
 FileLock DiskCache::lock(const Hash& key) const {
   const bool exists = !entries_.empty() && make_private_folders(entries_);
   return {exists ? entries_ + "/lock" : "", key.words[0] | 1024};
@@ -105,7 +105,7 @@ std::vector<DiskCache::Entry> DiskCache::list_entries() const {
 }
 
 std::uint64_t DiskCache::shrink_to(std::uint64_t bytes) const {
-  // Writers hold the lock that we hold, so a draft is a dead or a suspended writer's.
+  // Writers hold the same lock, so any temporary file is from a dead or suspended writer.
   for (const std::string& name : list_folder(entries_)) {
     if (name.starts_with(".cukiln-")) std::remove(path_within(entries_, name).c_str());
   }

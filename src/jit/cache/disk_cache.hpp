@@ -14,7 +14,7 @@ namespace cukiln::jit {
 /// The cache's files: one for each entry. Nothing here throws; a failure is a miss.
 class DiskCache {
  public:
-  /// Fills in what `options` leave to the environment.
+  /// Options that are unset take their values from the environment.
   explicit DiskCache(const CacheOptions& options);
 
   image::SharedUnit find(const Hash& key) const;
@@ -36,7 +36,7 @@ class DiskCache {
   FileLock lock_total() const;
   std::vector<Entry> list_entries() const;
 
-  /// Removes the least recently used entries until `bytes` at most are left, and gives the rest.
+  /// Evicts the least recently used entries until at most `bytes` remain. Returns the size left.
   std::uint64_t shrink_to(std::uint64_t bytes) const;
 
   std::string folder_;

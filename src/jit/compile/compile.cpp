@@ -18,7 +18,7 @@
 namespace cukiln::jit {
 namespace {
 
-/// The template instances to ask of this source. Other names need no asking.
+/// The template instances to request from this source. Non-template names need no request.
 std::vector<std::string> wanted_instances(const CompileJob& job, const SourceTree& tree) {
   std::vector<std::string> instances;
   for (const std::string& name : job.settings.instantiate) {
@@ -48,12 +48,12 @@ Hash compile_key(const CompileJob& job, const SourceTree& tree,
   return hasher.finish();
 }
 
-/// The one rule: what NVRTC cannot compile goes to nvcc. No error's text decides what comes next.
-/// NVRTC is first tried in the ways that keep nvcc's meaning, and after nvcc in those that do not.
+/// Falls back to nvcc for whatever NVRTC cannot compile; the order never depends on error text.
+/// NVRTC modes that keep nvcc's semantics come first, then nvcc, then the modes that change them.
 class Attempts {
  public:
   Attempts(const CompileJob& job, Source source) : job_(job), source_(std::move(source)) {
-    toolkit_architecture(job.target);  // No attempt mends a missing toolkit, or a target too old.
+    toolkit_architecture(job.target);  // Throws early if no toolkit supports the target.
   }
 
   Compiled run() && {
@@ -86,7 +86,7 @@ class Attempts {
 
   bool try_nvrtc_first() {
     if (!source_.tree.has_plain_function && try_nvrtc(Leniency::none)) return true;
-    // The assembler has refused code that is the device's for any compiler.
+    // ptxas rejected code that is device code under any compiler, so retrying cannot help.
     if (failures_.has_passed_front_end()) throw failures_.users_error(source_.tree);
     if (failures_.has_stopped_nvrtc()) return false;
     return try_nvrtc(Leniency::device_by_default) ||

@@ -20,7 +20,7 @@ struct CompileJob {
   const std::string& text;  ///< Decoded.
   const Settings& settings;
   Target target;
-  bool gives_lto_ir = false;  ///< Beside its PTX, in place of machine code.
+  bool gives_lto_ir = false;  ///< Emit PTX and LTO IR instead of PTX and a cubin.
   bool precompiles = true;
   bool is_only_source = true;
   std::string why_nvcc{};  ///< If not empty, NVRTC is not tried, and the log gives this reason.
@@ -37,14 +37,14 @@ const std::string& why_no_nvcc();
 struct Source {
   SourceTree tree;
   Survey survey;
-  std::vector<std::string> instances;  ///< The template instances to ask of it.
+  std::vector<std::string> instances;  ///< The template instances to request.
 };
 
 /// How far NVRTC departs from nvcc to accept a source. Each level includes those before it.
 enum class Leniency {
   none,
-  /// Functions with no execution space are device code, and `std` has what the source names. Not at
-  /// first, since it makes variables of constants, and such modules are never shared.
+  /// Functions with no execution space are device code; the `std` names used are auto-included. Not
+  /// tried first: it turns constants into variables, and such modules are never shared.
   device_by_default,
   long_long,   ///< `int64_t` is `long long`, as in sources written for NVRTC.
   libcudacxx,  ///< `std` is `cuda::std`, and no macro names the host's compiler or processor.
@@ -66,7 +66,7 @@ image::Architecture toolkit_architecture(const Target& target);
 /// Whether `sm_90` may become `sm_90a` for code that needs that.
 bool may_specialise(const Target& target);
 
-/// The toolkit's architecture, with `a` if the source asks whether it has that one's features.
+/// `toolkit_architecture`, plus `a` if the source tests for architecture-specific features.
 image::Architecture first_architecture(const Target& target, const Survey& survey);
 
 /// Gives `unit` its PTX, with the working folder taken off the file names in its line table.

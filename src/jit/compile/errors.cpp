@@ -38,7 +38,7 @@ std::string missing_header(std::string_view message) {
   return std::string(between(message, "open source file \"", "\""));
 }
 
-/// The way out of a dead end that `message` shows; empty if it shows none.
+/// Advice on fixing the error in `message`; empty if it is not a known case.
 std::string advice_for(std::string_view message) {
   const auto says = [&](const char* words) { return contains(message, words); };
   if (says("\"cudaDeviceSynchronize") || says("\"cudaStreamSynchronize")) {
@@ -118,7 +118,7 @@ BuildError Failures::real_error() const {
   if (!of_both.empty()) return compile_error(of_both, nvrtc_->error.details().log);
   const auto on_lines_of_both = matching(nvcc_->errors, nvrtc_->errors, are_on_one_line);
   if (!on_lines_of_both.empty()) return compile_error(on_lines_of_both, nvcc_->error.details().log);
-  // An nvcc that names no line has not read the source, as when it has no host compiler.
+  // If no nvcc error has a line number, nvcc never read the source (no host compiler, say).
   const bool is_nvcc_broken =
       std::ranges::all_of(nvcc_->errors, [](const Diagnostic& one) { return one.line == 0; });
   if (!is_nvcc_broken) return nvcc_->error;

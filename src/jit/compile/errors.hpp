@@ -11,19 +11,19 @@
 
 namespace cukiln::jit {
 
-/// The failed attempts at one source. Each compiler has noise of its own: NVRTC refuses host code,
-/// and nvcc what was written for NVRTC. What both refuse is the user's mistake.
+/// The failed attempts to compile one source. Each compiler adds spurious errors: NVRTC for host
+/// code, nvcc for NVRTC-only code. Errors that both report are the user's real mistakes.
 class Failures {
  public:
   void add_nvrtc(const BuildError& error) { keep_better(nvrtc_, error); }
-  /// For an attempt whose meaning is not nvcc's: it counts only if it clears errors and adds none.
+  /// For an attempt without nvcc's semantics: kept only if it removes errors and adds none.
   void add_last_resort(const BuildError& error);
   void add_nvcc(const BuildError& error) { keep_better(nvcc_, error); }
 
-  /// Whether NVRTC failed only in making code.
+  /// Whether NVRTC's front end accepted the source, and only code generation failed.
   bool has_passed_front_end() const { return nvrtc_ && nvrtc_->errors.empty(); }
 
-  /// Whether NVRTC has never read the whole source, as for a header that it lacks.
+  /// Whether every NVRTC attempt stopped at a fatal error, such as a missing header.
   bool has_stopped_nvrtc() const { return nvrtc_ && nvrtc_->is_stopped(); }
 
   /// Whether NVRTC has reported each error of nvcc's too.
@@ -32,7 +32,7 @@ class Failures {
   /// NVRTC's first error, in one line.
   std::string nvrtc_reason() const;
 
-  /// The error to show, with the way out where one is known.
+  /// The error to show the user, with advice if a fix is known.
   BuildError users_error(const SourceTree& tree) const;
 
  private:

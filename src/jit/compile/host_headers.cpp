@@ -31,7 +31,7 @@ Hash key_with_headers(const Hash& key, std::string_view list) {
   return hasher.finish();
 }
 
-/// Compiles, and says in the log why the result will not be kept, if it will not.
+/// Compiles, and logs the reason if the result cannot be cached.
 Compiled compile_and_check(const std::function<Compiled()>& compile) {
   const std::chrono::nanoseconds start = std::chrono::system_clock::now().time_since_epoch();
   Compiled compiled = compile();

@@ -9,9 +9,9 @@
 #include "jit/cache/cache.hpp"
 #include "jit/preprocess/source_tree.hpp"
 
-// nvcc finds headers that cukiln does not, in the host compiler's folders. Which they are is known
-// only after a compile, so the source's key leads to their list, and their sizes and times, with
-// that key, to the code.
+// Caching for sources that include headers from the host compiler's folders, known only after nvcc
+// has run. The lookup has two steps: the source's key maps to the list of those headers, and that
+// key plus their sizes and modification times maps to the code.
 namespace cukiln::jit {
 
 /// The environment variables that change what nvcc does.
@@ -20,11 +20,11 @@ inline constexpr std::array nvcc_variables{"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FL
 
 struct Compiled {
   image::Unit unit;
-  std::vector<std::string> host_headers{};  ///< Those that its key must follow.
+  std::vector<std::string> host_headers{};  ///< Headers that the cache key must cover.
   std::string why_not_kept{};               ///< Empty if it may be cached.
 };
 
-/// The files in a rule of make's, as nvcc writes it, that are neither ours nor the toolkit's.
+/// The headers in nvcc's make-style dependency rule, except cukiln's and the toolkit's.
 std::vector<std::string> host_headers_in(std::string_view rule);
 
 /// Whether all that nvcc finds for `tree` comes with the toolkit or with the host's compiler.

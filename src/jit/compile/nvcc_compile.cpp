@@ -14,8 +14,8 @@
 namespace cukiln::jit {
 namespace {
 
-/// nvcc hands its arguments to a shell, so no text of the user's goes on its command line: macros
-/// are in a file, and folders are reached through links with plain names.
+/// nvcc passes its arguments to a shell, so user text is kept off its command line: macros go in a
+/// file, and include folders are reached through symbolic links with safe names.
 class NvccCompile {
  public:
   NvccCompile(const CompileJob& job, const Source& source, const std::string& standard)
@@ -123,7 +123,8 @@ class NvccCompile {
     return run_command(command, folder_.path());
   }
 
-  /// Only nvcc can tell a launch in device code, which needs a link, from one in host code.
+  /// Adjusts the options for a retry: adds -rdc for device-side launches, which only nvcc can tell
+  /// from host launches, or drops failing probes. Returns false if there is nothing to change.
   bool mend_request(const std::string& log) {
     const bool needs_link = contains(log, "separate compilation") || contains(log, "-rdc=true");
     if (needs_link && !std::exchange(separate_, true)) return true;
@@ -136,7 +137,7 @@ class NvccCompile {
   image::Architecture architecture_;
   TemporaryFolder folder_;
   Probes probes_;
-  std::size_t instance_count_ = 0;  // They are the last of the probes.
+  std::size_t instance_count_ = 0;  // The instances are the last entries of `probes_.list`.
   bool separate_;
   bool uses_probes_ = true;
 };

@@ -52,7 +52,7 @@ std::vector<std::string> all_flags(const NvrtcJob& job) {
   std::vector<std::string> flags = job.flags;
   for (const std::string& folder : toolkit().include_folders) flags.push_back("-I" + folder);
   flags.emplace_back("-device-int128");
-  // NVRTC's own cache starts the driver, which then forbids fork, and stores what we store too.
+  // NVRTC's cache duplicates ours, and initialises the driver, which is then unusable after fork.
   if (toolkit().number >= 12090) flags.emplace_back("-no-cache");
   return flags;
 }
@@ -65,7 +65,7 @@ NvrtcResult run_nvrtc(const NvrtcJob& job) {
   std::optional<PrecompiledHeader> precompiled;
   std::string source = job.precompilable;
   if (!job.precompilable.empty() && api.pch_status != nullptr) {
-    // 20283 says that no second header will be made after a #line, and none is wanted.
+    // Diagnostic 20283 (no second precompiled header after a #line) is harmless: none is wanted.
     flags.insert(flags.end(), {"--pch-messages=false", "-diag-suppress=20283"});
     precompiled.emplace(Hasher().add(job.precompilable, flags).finish());
     std::ranges::copy(precompiled->flags(), std::back_inserter(flags));

@@ -7,7 +7,7 @@
 
 namespace cukiln::jit {
 
-/// One call of NVRTC. It also sees the standard headers' stand-ins and the toolkit's headers.
+/// One NVRTC compilation. The standard-header stand-ins and toolkit headers are added implicitly.
 struct NvrtcJob {
   std::string name;
   std::string precompilable;  ///< The start of the source; if not empty, it is precompiled.

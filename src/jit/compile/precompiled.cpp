@@ -12,13 +12,13 @@
 namespace cukiln::jit {
 namespace {
 
-// One for CUB takes 180 MB of the temporary folder's disk.
+// A precompiled header for CUB takes 180 MB in the temporary folder.
 constexpr std::size_t max_precompiled = 4;
 constexpr std::size_t precompiled_heap_size = std::size_t{1} << 30;
 
 struct PrecompiledStore {
   PrecompiledStore() {
-    // The heap is address space until it is used, and resizing it later would spoil every header.
+    // The heap costs only address space until used; a later resize would invalidate every header.
     std::size_t size = 0;
     nvrtc().pch_heap_size(&size);
     if (size < precompiled_heap_size) nvrtc().set_pch_heap_size(precompiled_heap_size);
@@ -45,7 +45,7 @@ PrecompiledHeader::PrecompiledHeader(const Hash& key) : key_(key) {
   try {
     folder_.emplace();
   } catch (const InputError&) {
-    return;  // With no room for it, the compile goes without.
+    return;  // No temporary folder: compile without a precompiled header.
   }
   store.files.add(key, nullptr);
 }

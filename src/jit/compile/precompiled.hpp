@@ -10,9 +10,9 @@
 
 namespace cukiln::jit {
 
-/// One compile's use of this process's precompiled headers: it reads the one for `key`, or makes
-/// it, or does neither while another thread is making it. They are valid in one process only, so
-/// they are kept as open files without names, and nothing is left behind.
+/// One compile's access to the process's precompiled headers: it reads the header for `key`,
+/// creates it, or does neither while another thread is creating it. The headers are valid in one
+/// process only, so they are kept as open, unlinked files and leave nothing on disk.
 class PrecompiledHeader {
  public:
   explicit PrecompiledHeader(const Hash& key);
@@ -20,11 +20,10 @@ class PrecompiledHeader {
   PrecompiledHeader& operator=(const PrecompiledHeader&) = delete;
   ~PrecompiledHeader();
 
-  /// What to add to NVRTC's options.
   std::vector<std::string> flags() const;
   bool is_read() const { return file_ != nullptr; }
 
-  /// Says that NVRTC has written the header whole, if this compile was to make it.
+  /// Call once NVRTC has written the header: publishes it, if this compile was its creator.
   void keep();
 
  private:

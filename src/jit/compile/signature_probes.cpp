@@ -12,8 +12,8 @@
 namespace cukiln::jit {
 namespace {
 
-// A layout is the size and alignment of a parameter or of what it points to, and two flags. The
-// code follows the user's, so it has only names that no macro of theirs can have.
+// A layout packs two flags with the size and alignment of a parameter or its pointee. This code is
+// appended to the user's, so it uses only names that their macros cannot clash with.
 constexpr std::uint64_t layout_is_enum = 1, layout_is_pointee = 2;
 constexpr std::string_view probe_support = R"(
 #line 1 "cukiln_probe"
@@ -55,7 +55,7 @@ void apply_layout(std::string_view text, Parameter& parameter) {
 }  // namespace
 
 std::string Probe::arguments(std::size_t index) const {
-  // Deduction tells a kernel from a built-in function of its name, such as `norm`.
+  // Deduction selects the kernel over a built-in function of the same name, such as `norm`.
   return formatted("<{0}, decltype(::cukiln_type({1})), decltype(::cukiln_layouts({1}))>", index,
                    address);
 }
@@ -85,7 +85,7 @@ Probes plan_probes(const std::vector<KernelDefinition>& kernels) {
     }
     probes.list.push_back({name, "&::" + name});
     if (!kernel.is_conditional) continue;
-    // A qualified name looks behind a using-directive only if it finds nothing before it.
+    // Qualified lookup follows a using-directive only if it finds nothing, so a real kernel wins.
     const std::string stand_in = formatted(
         "namespace cukiln_absent {{ __host__ __device__ void {}(); }} using namespace "
         "cukiln_absent;",

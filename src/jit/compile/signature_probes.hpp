@@ -24,11 +24,11 @@ struct Probes {
   std::vector<Probe> list;
   std::string stand_ins;  ///< Declarations that keep a probe valid if `#if` removed its kernel.
 
-  /// The code to put after the source. `cukiln_probe` itself is the caller's to declare.
+  /// The code to append to the source. The caller must declare `cukiln_probe` itself.
   std::string support_code() const;
 };
 
-/// The address of what the user's `saxpy<float>` or `f<int>(int*)` names.
+/// A C++ expression for the address of `name`, such as `saxpy<float>` or `f<int>(int*)`.
 std::string address_expression(const std::string& name);
 
 /// Probes for the kernels that can be named without ambiguity.
@@ -37,7 +37,7 @@ Probes plan_probes(const std::vector<KernelDefinition>& kernels);
 /// The index in the mangled name of a probe.
 std::size_t probe_index(const std::string& lowered);
 
-/// Adds what the mangled name of its probe says to a kernel's signature.
+/// Adds the parameter types and layouts in the probe's mangled name to the kernel's signature.
 void apply_probe(const std::string& lowered, Signature& kernel);
 
 }  // namespace cukiln::jit

@@ -28,7 +28,7 @@ bool is_driver_too_old() {
   return driver != 0 && driver / 1000 < toolkit().number / 1000;
 }
 
-/// Whether only the driver can make of the job what this machine's GPU will load.
+/// Whether to link with the driver, because it is too old to load the toolkit's machine code.
 bool is_for_old_driver(const LinkJob& job) {
   const auto suits_driver = [](const Member& member) {
     return !member.unit->is_opaque() && member.assembly.ptxas_flags.empty();
@@ -41,7 +41,7 @@ Hash link_key(const LinkJob& job, Output output) {
   Hasher hasher;
   hasher.add("link", output, job.target.name(), job.assembly.hash(), job.lto, job.tool,
              job.device_runtime, driver::installed_version());
-  // The driver alone links PTX, so that it needs no toolkit, and no search for one.
+  // The toolkit is left out of the key for a driver-only link, which avoids searching for one.
   if (job.tool != LinkTool::driver || needs_device_runtime(job.members))
     hasher.add(toolkit().identity);
   if (job.tool == LinkTool::automatic && output == Output::cubin)
@@ -88,7 +88,7 @@ image::Architecture link_architecture(const LinkJob& job) {
 
 using Tool = std::function<Linked(const LinkRequest&)>;
 
-/// Runs `tool` with what `change` makes of the header of each PTX input.
+/// Runs `tool` after applying `change` to the header of each PTX input.
 Linked run_with_headers(LinkRequest request, const std::function<void(ptx::Header&)>& change,
                         const Tool& tool) {
   std::deque<std::string> texts;
@@ -101,8 +101,8 @@ Linked run_with_headers(LinkRequest request, const std::function<void(ptx::Heade
   return tool(request);
 }
 
-/// PTX may use an architecture's or a family's own instructions, such as `wgmma`, under a plain
-/// `.target`. Each suffix that the build's target allows is then tried.
+/// Retries with each suffix that the target allows, since PTX may use architecture- or
+/// family-specific instructions, such as `wgmma`, under a plain `.target`.
 Linked run_specialising(LinkRequest request, const Target& target, int tool_version,
                         const Tool& tool) {
   std::vector<image::Architecture> choices = image::specialisations(target, tool_version);
@@ -112,7 +112,7 @@ Linked run_specialising(LinkRequest request, const Target& target, int tool_vers
   const auto specialise = [&](ptx::Header& header) {
     const auto own = image::Architecture::parse(header.target);
     if (!own || own->variant != '\0') return;
-    // PTX for an older GPU may mean something else by a name, so it must be of this GPU's kind.
+    // Older PTX may give a name another meaning, so retarget only this architecture or family.
     const image::Architecture changed{own->capability, request.architecture.variant};
     if (!changed.ptx_runs_on(target.capability())) return;
     header.target = changed.machine_name();
@@ -128,8 +128,8 @@ Linked run_specialising(LinkRequest request, const Target& target, int tool_vers
   }
 }
 
-/// A later minor version only adds to PTX, so a tool that refuses its number may well take the
-/// code.
+/// If the tool rejects a newer minor PTX version, retries with `.version` lowered: minor versions
+/// only add features, so the code may still be valid.
 Linked run_tool(const LinkRequest& request, const Target& target, bool uses_nvjitlink) {
   const Tool specialising = [&](const LinkRequest& each) {
     return uses_nvjitlink
@@ -187,7 +187,7 @@ Linked link_members(const LinkJob& job, Output output, bool uses_nvjitlink) {
     const bool needs_runtime = output == Output::cubin && needs_device_runtime(job.members);
     linked = needs_runtime ? link_with_runtime() : run_tool(request, job.target, uses_nvjitlink);
   } catch (const BuildError& error) {
-    // LTO IR shows what it imports only by failing to link.
+    // The imports of LTO IR are known only from a failed link, so retry with the device runtime.
     const std::string& log = error.details().log;
     const bool lacks_runtime = contains(log, "'__cudaCDP") || contains(log, "'cuda");
     if (!lacks_runtime || !device_runtime.empty()) throw;
@@ -201,8 +201,8 @@ Linked link_members(const LinkJob& job, Output output, bool uses_nvjitlink) {
   return linked;
 }
 
-/// nvJitLink comes first. The driver serves where that is missing, older than the GPU or the PTX,
-/// or newer than the driver.
+/// Prefers nvJitLink. Uses the driver's linker if nvJitLink is missing, older than the GPU or the
+/// PTX, or newer than the driver.
 std::optional<Linked> link_by_any_tool(const LinkJob& job) {
   if (job.tool != LinkTool::automatic) {
     return link_members(job, Output::cubin, job.tool == LinkTool::nvjitlink);
@@ -212,7 +212,7 @@ std::optional<Linked> link_by_any_tool(const LinkJob& job) {
     try {
       return link_members(job, Output::cubin, false);
     } catch (const BuildError& error) {
-      // What the toolkit made can still be built here, to be run elsewhere.
+      // Code too new for this driver can still be linked with nvJitLink, to run elsewhere.
       const bool has_machine_code = std::ranges::any_of(
           job.members, [](const Member& member) { return !member.unit->cubin.empty(); });
       if (!has_machine_code && !blames_newer_cuda(error.details().log)) throw;

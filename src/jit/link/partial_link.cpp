@@ -73,7 +73,7 @@ std::vector<Member> PartialLink::members() const {
   return all;
 }
 
-/// False if what they use cannot be known.
+/// Parses the members and builds the use graph. Returns false for LTO IR or unparsable PTX.
 bool PartialLink::read_members() {
   if (!modules_.empty()) return true;
   if (std::ranges::any_of(members_, &image::Unit::is_opaque, &Member::unit)) return false;
@@ -171,7 +171,7 @@ void PartialLink::refuse_kernels(const BuildError& error) {
   fail(refusals_[0]);
 }
 
-/// They are weak, since several members may declare one name.
+/// Stubs are weak, since several members may declare the same symbol.
 void PartialLink::add_stubs(std::size_t member, const Undefined& undefined) {
   const ptx::Module& module = modules_[member];
   ptx::Module stubs{.version = module.version, .target = module.target};

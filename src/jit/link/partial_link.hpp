@@ -14,28 +14,28 @@ namespace cukiln::jit {
 /// traps, and the kernels that reach them are refused, so that all others can run.
 class PartialLink {
  public:
-  /// It keeps a view of `members`, and of the `wanted` names, none of which may be refused.
+  /// Keeps references to `members` and `wanted`. Refusing a wanted kernel fails the link.
   PartialLink(const std::vector<Member>& members, const std::vector<std::string>& wanted,
               const Target& target)
       : members_(members), wanted_(wanted), target_(target) {}
 
-  /// These throw the error itself unless that leaves the wanted kernels, and at least one.
+  /// Both throw the given error if a wanted kernel, or every kernel, would be refused.
   void leave_out(const Undefined& undefined);
   void leave_out(const BuildError& assembler_error);
 
-  /// What to give the linker.
+  /// The linker's inputs: the members, with traps patched in, and the stubs.
   std::vector<Member> members() const;
   const std::vector<image::Refusal>& refusals() const { return refusals_; }
 
  private:
-  /// A symbol, with the index of its member if it is local to that.
+  /// A symbol, paired with its member's index if it is local, else with `shared_by_all`.
   using Node = std::pair<std::size_t, std::string_view>;
   static constexpr std::size_t shared_by_all = SIZE_MAX;
 
   struct Use {
     Node user;
     std::size_t member = 0;
-    int line = 0;  ///< In the member's PTX; 0 without that.
+    int line = 0;  ///< In the member's PTX; 0 if it has no PTX.
   };
 
   struct Cause {

@@ -57,7 +57,7 @@ std::map<std::string_view, std::vector<std::string_view>> undefined_symbols(
   return undefined;
 }
 
-/// Which members define each symbol for the others.
+/// Maps each exported symbol to the members that define it.
 class Exports {
  public:
   explicit Exports(const std::vector<Member>& members) {
@@ -68,9 +68,9 @@ class Exports {
     }
   }
 
-  /// What serves the member `user` for its import `name`; empty if nothing does. `int64_t` was
-  /// `long long` in cukiln's first release and is `long` under nvcc. The two are passed alike, so
-  /// failing the name itself, another member's only name that differs just in that will do.
+  /// The symbol that resolves member `user`'s import `name`; empty if none. Falls back to another
+  /// member's unique symbol that differs only in `long` versus `long long`: both are passed alike,
+  /// and `int64_t` is `long` under nvcc but was `long long` in cukiln's first release.
   std::string_view symbol_for(std::string_view name, std::size_t user) {
     if (const auto found = definers_.find(name); found != definers_.end()) return found->first;
     if (!name.starts_with("_Z")) return {};
@@ -93,8 +93,8 @@ class Exports {
   std::unordered_map<std::string, std::vector<std::string_view>> by_plain_name_;
 };
 
-/// `unit` with other names for some of its imports. Machine code alone can take only a name that is
-/// as long as the old one.
+/// Renames some of `unit`'s imports. A unit without PTX is patched in place, so there the new name
+/// must have the same length as the old.
 image::SharedUnit with_imports_renamed(image::Unit unit, const ptx::Renaming& renaming) {
   const bool has_ptx = !unit.ptx.empty();
   for (Symbol& symbol : unit.symbols) {
@@ -161,7 +161,7 @@ class Selection {
     for (const Member& member : members) offers_.emplace_back(member.unit);
   }
 
-  /// Takes each member that `condition` holds for, and returns whether there was one.
+  /// Selects each member that satisfies `condition`, and returns whether there was one.
   template <class Condition>
   bool take_all(Condition condition) {
     bool found = false;
@@ -171,7 +171,7 @@ class Selection {
     return found;
   }
 
-  /// Unless a member that has the kernel or variable `name` is taken already, takes the first.
+  /// Selects the first member with the kernel or variable `name`, unless a selected one has it.
   bool take_name(std::string_view name) {
     for (const bool among_taken : {true, false}) {
       for (std::size_t i = 0; i < members_.size(); ++i) {
@@ -181,7 +181,7 @@ class Selection {
     return false;
   }
 
-  /// Takes the members that define what those taken import, and so on.
+  /// Transitively selects the members that define the selected members' imports.
   void take_definitions() {
     std::vector<std::size_t> pending;
     for (std::size_t i = 0; i < members_.size(); ++i) {

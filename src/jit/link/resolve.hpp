@@ -31,16 +31,16 @@ std::vector<Member> select_members(const std::vector<Member>& members,
                                    const std::vector<std::string>& wanted, const Target& target,
                                    bool takes_all);
 
-/// Throws BuildError for symbols that are defined twice, which the vendor's linker lets pass.
+/// Throws BuildError for symbols that are defined twice, which NVIDIA's linker does not report.
 void refuse_duplicates(const std::vector<Member>& members);
 
-/// Renames each import that is defined only with `long` for its `long long`, or the reverse.
+/// Renames imports to match definitions that differ only in `long` versus `long long`.
 void match_long_long(std::vector<Member>& members);
 
-/// The symbols that members use and none defines. The vendor's linker would not name the files.
+/// The symbols that members use and none defines. NVIDIA's linker would not name the files.
 struct Undefined {
   std::map<std::string, std::string, std::less<>> problems;  ///< By symbol.
-  BuildError error;                                          ///< About them all.
+  BuildError error;                                          ///< Lists all the problems.
 };
 
 std::optional<Undefined> find_undefined(const std::vector<Member>& members);

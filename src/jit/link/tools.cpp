@@ -15,8 +15,8 @@
 namespace cukiln::jit {
 namespace {
 
-/// A linker that fails as it completes names no input. Its lines are those of the only PTX input,
-/// or else of PTX that it has made itself.
+/// The name and PTX to blame when a link's final step fails, since that log names no input. Its
+/// line numbers refer to the only PTX input, or else to PTX that the linker generated.
 std::pair<std::string, std::string_view> blamed_at_completion(const LinkRequest& request,
                                                               std::string_view log) {
   if (!contains(log, ", line ")) return {request.names(), {}};
@@ -88,14 +88,14 @@ class NvJitLinking {
   ToolStatus status_ = 0;
 };
 
-/// That nvJitLink starts a link for any name, and fails later or ends the process. NVRTC has a
-/// list.
+/// CUDA 12's nvJitLink accepts any architecture, then fails later or ends the process, so this
+/// consults NVRTC's list of architectures instead.
 bool cuda_12_knows(image::Architecture architecture) {
   if (architecture.variant == 'f' && toolkit().number < 12090) return false;
   try {
     return std::ranges::binary_search(nvrtc().architectures, architecture.capability);
   } catch (const DeviceError&) {
-    return architecture.capability <= 90;  // As CUDA 12.0 did.
+    return architecture.capability <= 90;  // No NVRTC: assume CUDA 12.0's range.
   }
 }
 
@@ -114,7 +114,7 @@ std::optional<CUdevice> find_gpu(int capability) {
   return std::nullopt;
 }
 
-/// The driver links only within a context: the caller's, else a primary one for the while.
+/// The driver's linker needs a context: the caller's, or else a temporarily retained primary one.
 class LinkContext {
  public:
   LinkContext(const driver::Checked& api, int capability) : table_(api.table) {
@@ -185,7 +185,7 @@ Linked link_with_nvjitlink(const LinkRequest& request) {
   };
   if (std::ranges::any_of(request.inputs, is_lto_ir)) flags.emplace_back("-lto");
 
-  // Its options hold for a whole link, so PTX with options of its own is assembled apart.
+  // nvJitLink's options apply to the whole link, so PTX with its own is assembled separately.
   std::vector<LinkInput> inputs = request.inputs;
   std::deque<Linked> assembled;
   std::string log;

@@ -11,7 +11,7 @@
 
 namespace cukiln::jit {
 
-/// One thing given to a vendor's linker.
+/// One input to nvJitLink or the driver's linker.
 struct LinkInput {
   InputKind kind;
   std::string name;

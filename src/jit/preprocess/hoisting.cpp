@@ -16,7 +16,7 @@
 namespace cukiln::jit {
 namespace {
 
-/// Whether it takes a good part of a second: CUB, Thrust and most of libcu++ do.
+/// Whether the header takes much of a second to compile, as CUB, Thrust and most of libcu++ do.
 bool is_heavy(std::string_view name) {
   constexpr std::array light{"cstdint", "climits", "cfloat", "cstddef",
                              "cassert", "version", "limits"};
@@ -26,7 +26,7 @@ bool is_heavy(std::string_view name) {
   return std::ranges::any_of(heavy, [&](const char* prefix) { return name.starts_with(prefix); });
 }
 
-/// The macros that the toolkit's headers test or set, among all that were asked about so far.
+/// The macros that are tested or set by the toolkit headers passed to `add_header` so far.
 class ToolkitMacros {
  public:
   void add_header(const std::string& name, std::string_view beside = {}) {

@@ -8,8 +8,8 @@
 
 namespace cukiln::jit {
 
-/// The heavy toolkit headers of a source, moved in front of all the user's text so that many
-/// sources can share one precompiled header, in which no user header ever is.
+/// A source's slow-to-compile toolkit includes, moved ahead of all user code so that many sources
+/// can share one precompiled header. That header never contains user headers.
 struct Hoisting {
   std::string includes;             ///< Empty if nothing is heavy, or moving it is not safe.
   std::vector<Macro> macros_first;  ///< The build's macros that those headers may test.
@@ -18,8 +18,8 @@ struct Hoisting {
 
 Hoisting plan_hoisting(const SourceTree& tree, const std::vector<Macro>& macros);
 
-/// Whether NVRTC's built-in header, which we cannot read, may test this macro. Others must come
-/// after that header, whose own names, such as `T`, they would replace.
+/// Whether NVRTC's built-in header, which we cannot read, may test this macro. Other macros must be
+/// defined after that header, or they could replace its identifiers, such as `T`.
 bool is_for_built_in_header(const Macro& macro);
 
 }  // namespace cukiln::jit

@@ -55,13 +55,13 @@ std::vector<std::string_view> platform_macros(const Survey& survey, const Settin
 }
 
 std::string implicit_includes(const Survey& survey) {
-  // A source that fills std itself was written for NVRTC, or has the includes that it needs.
+  // A source that opens namespace std was written for NVRTC, or has the includes that it needs.
   if (survey.opens_std) return {};
   std::set<std::string_view> headers{"cmath"};
   for (const std::string& name : survey.std_names) headers.insert(stand_in_declaring(name));
   if (!survey.std_names.empty()) headers.insert({"cstddef", "cstdio", "cstdlib", "cstring"});
   if (survey.uses_all_of_std) {
-    // Only what nvcc would have included, since each name taken is one that the source cannot have.
+    // Only headers that nvcc includes implicitly: others could clash with the source's names.
     for (const std::string& word : survey.words) {
       const std::string_view header = stand_in_declaring(word);
       if (header == "limits" || header == "type_traits" || header == "utility")

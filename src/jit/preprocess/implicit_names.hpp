@@ -5,9 +5,9 @@
 
 #include "jit/preprocess/mentioned_names.hpp"
 
-// nvcc includes much of the C and C++ libraries in every source, and runs the host's preprocessor.
-// Giving NVRTC all of that would slow it, and clash with sources that declare such names
-// themselves.
+// Gives NVRTC the names that nvcc provides implicitly, through its C and C++ library includes and
+// the host's preprocessor. Only the names that a source mentions are supplied: all of them would
+// slow NVRTC, and clash with sources that declare such names themselves.
 namespace cukiln::jit {
 
 /// Defines the macros and the C library's types that the source mentions: `__BYTE_ORDER__`,
@@ -22,7 +22,7 @@ bool declares_implicit_name(const Survey& survey);
 /// `__GNUC__`, that the source mentions and no flag sets.
 std::vector<std::string_view> platform_macros(const Survey& survey, const Settings& settings);
 
-/// Includes the stand-ins for what the source takes from `std`.
+/// The `#include` lines for the stand-ins that declare the `std` names that the source uses.
 std::string implicit_includes(const Survey& survey);
 
 /// Whether the source mentions an integer type that is `long` under nvcc.

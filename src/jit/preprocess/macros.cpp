@@ -7,7 +7,7 @@
 
 namespace cukiln::jit {
 
-/// Expands with each choice of definitions. Its budget also ends macros that name themselves.
+/// Expands with every combination of definitions. A step budget also stops recursive macros.
 class MacroTable::Expansion {
  public:
   explicit Expansion(const MacroTable& table) : table_(table) {}

@@ -11,8 +11,8 @@
 
 namespace cukiln::jit {
 
-/// The words of a source and its headers, in any branch of their `#if`s. What a source mentions
-/// decides what it is given before it is compiled, so that no error has to be read for that.
+/// The identifiers in a source and its headers, in all `#if` branches. They decide which implicit
+/// declarations the source gets, so that no compiler error has to be parsed for that.
 struct Survey {
   std::unordered_set<std::string> words;
   std::set<std::string> std_names;  ///< The words after `std::`.

@@ -15,7 +15,7 @@ namespace {
 
 using NameSet = std::set<std::string_view>;
 
-/// `words`, and the macros whose body, in each branch that gives them one, passes `is_such`.
+/// `words`, plus each macro whose non-empty definitions all satisfy `is_such`.
 template <class Test>
 NameSet with_macros(NameSet words, const std::vector<Scan>& scans, Test is_such) {
   NameSet others;
@@ -69,7 +69,7 @@ void move_type_attributes(std::string_view text, const NameSet& attributes, Edit
     if (token == "struct" || token == "class" || token == "union" || token == "enum")
       keyword = token;
     if (token == "{") keywords.push_back(keyword);
-    // A parenthesis shows a function, as after `template <class T>`. Attributes there are rare.
+    // `(` means a function, as after `template <class T>`; attributes before the name are rare.
     if (token == "{" || token == ";" || token == "=" || token == "(") keyword = {};
     const bool closes = token == "}" && !keywords.empty();
     const std::string_view closed = closes ? keywords.back() : "";

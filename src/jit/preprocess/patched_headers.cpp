@@ -14,7 +14,7 @@ namespace {
 
 struct Declarer {
   std::string_view path;
-  std::string_view short_name{};  ///< By which its neighbours include it, before CUDA 12.6.
+  std::string_view short_name{};  ///< Used by sibling headers before CUDA 12.6.
 };
 
 constexpr auto declarers = std::to_array<Declarer>({
@@ -40,8 +40,8 @@ std::string_view choice_of_integers(const Scan& scan) {
   return {};
 }
 
-/// CUB's block loads of CUDA 12.6 and 12.8 include Thrust's iterators, which are host code, if any
-/// header of Thrust's came before.
+/// In CUDA 12.6 and 12.8, CUB's block loads include Thrust's host-only iterators if any Thrust
+/// header was included earlier. The patched copy never includes them.
 void add_cub_iterator(std::vector<Header>& headers) {
   constexpr const char* name = "cub/iterator/cache_modified_input_iterator.cuh";
   const std::optional<std::string> path =

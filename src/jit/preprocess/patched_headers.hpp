@@ -10,8 +10,8 @@
 
 namespace cukiln::jit {
 
-/// Mended copies of the toolkit's headers, under each name by which the toolkit includes them. Most
-/// declare `int64_t` as `long long` for NVRTC, and take the C library's `long` for nvcc.
+/// Patched copies of toolkit headers, under each name that the toolkit includes them by. Most
+/// originals declare `int64_t` as `long long` under NVRTC, but use libc's `long` under nvcc.
 std::vector<Header> patched_headers();
 
 /// Eigen 3.4 has three variables for the host that need a constructor, which NVRTC refuses even if

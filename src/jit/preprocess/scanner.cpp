@@ -26,7 +26,7 @@ void Tokenizer::skip_blanks() {
   }
 }
 
-/// An open quote ends with its line, as in `#error don't`.
+/// An unterminated quote ends at the end of the line, as in `#error don't`.
 void Tokenizer::skip_quoted() {
   const char quote = text_[position_++];
   while (position_ < text_.size() && text_[position_] != '\n') {

@@ -17,7 +17,7 @@ class Tokenizer {
   /// Empty at the end.
   std::string_view next();
 
-  /// Likewise, but it takes `<a/b.h>` and `"a\b.h"` whole.
+  /// Like `next`, but returns `<a/b.h>` or `"a\b.h"` as one token.
   std::string_view next_header_name();
 
  private:
@@ -51,13 +51,13 @@ struct KernelDefinition {
   std::string qualified_name() const { return scope.empty() ? name : scope + "::" + name; }
 };
 
-/// What a source says in any branch of its `#if`s. It keeps views of the text.
+/// The directives and kernels of a source, in all `#if` branches. Holds views of the text.
 struct Scan {
   std::vector<Directive> directives;
   std::vector<KernelDefinition> kernels;
   bool has_main = false;
   bool has_launch = false;          ///< `<<<`
-  bool has_plain_function = false;  ///< One that surely has no execution space, outside all `#if`s.
+  bool has_plain_function = false;  ///< A function with no execution space, outside all `#if`s.
 };
 
 Scan scan_source(std::string_view text);
@@ -65,10 +65,10 @@ Scan scan_source(std::string_view text);
 /// The name that a line `#define NAME…` defines; empty for any other line.
 std::string_view macro_defined_by(std::string_view line);
 
-/// Likewise for a line `typedef … name;`.
+/// The name that a line `typedef … name;` defines; empty for any other line.
 std::string_view type_defined_by(std::string_view line);
 
-/// Parts of a text to replace, each by the view of it.
+/// Pending replacements in a text, each identified by a string_view into that text.
 class Edits {
  public:
   void replace(std::string_view part, std::string replacement) {

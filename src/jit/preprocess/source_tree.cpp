@@ -39,8 +39,8 @@ bool is_header_name(std::string_view token) {
          token != "<<<";
 }
 
-/// A backslash and a line end may stand within any word of a directive. This joins the lines of
-/// those that name a header, and keeps the count of lines.
+/// A line continuation can split any token of a directive. This joins the continued lines of the
+/// directives that name a header, and preserves the line count.
 Edits splice_includes(const Scan& scan) {
   Edits edits;
   for (const Directive& directive : scan.directives) {
@@ -74,7 +74,7 @@ class TreeReader {
     }
     files_.push_back({"<options>", root});
     files_.push_back({name, text});
-    // A source that its own headers include back is then the same file, for #pragma once.
+    // Registers the source's file, so that #pragma once holds if one of its headers includes it.
     if (!text.empty() && contains(text, "#pragma once")) {
       if (const auto status = file_status(name)) by_identity_[status->identity] = 1;
     }
@@ -99,12 +99,12 @@ class TreeReader {
   struct File {
     std::string name;
     std::string text;
-    std::size_t next_folder = 0;  // Where #include_next goes on.
+    std::size_t next_folder = 0;  // Where #include_next resumes its search.
     bool is_visited = false;
     Edits edits{};
   };
 
-  /// An operand that macros make.
+  /// An operand of `#include` or `__has_include` that comes from macro expansion.
   struct Computed {
     std::size_t includer;
     Tokens operand;
@@ -160,7 +160,7 @@ class TreeReader {
     if (!is_header_name(operand)) {
       computed_.push_back({index, directive.tokens, false, depth});
       tree_.has_computed_include = true;
-      allows_hoisting_ = false;  // The macros that it sets are not known yet.
+      allows_hoisting_ = false;  // The macros that this header sets are not known yet.
       return;
     }
     if (is_next) files_[index].edits.replace(directive.name, "include");
@@ -179,7 +179,7 @@ class TreeReader {
       if (!tokens[i].starts_with("__has_include")) continue;
       const bool has_operand = i + 2 < tokens.size() && tokens[i + 1] == "(";
       if (directive.name == "define") {
-        // Where the macro is used, and with what, is beyond us, unless it is a mere fallback.
+        // Uses inside a macro body cannot be tracked. A fallback `#define __has_include` is fine.
         if (i != 0) tree_.is_tracked = false;
       } else if (has_operand && is_header_name(tokens[i + 2])) {
         const bool is_next = tokens[i].ends_with("_next");
@@ -208,8 +208,8 @@ class TreeReader {
     return found;
   }
 
-  /// A computed operand cannot be rewritten, so each file that it may name is offered under that
-  /// spelling. New files bring new definitions, hence the repeat.
+  /// A computed operand cannot be rewritten, so each file that it may name is registered under that
+  /// spelling. Repeats to a fixed point, since new files bring new macro definitions.
   void resolve_computed_operands() {
     for (bool has_grown = true; has_grown && tree_.is_tracked;) {
       has_grown = false;
@@ -255,7 +255,7 @@ class TreeReader {
     return name.starts_with('/') ? find_on_disk(name, 0) : find_installed_library(name);
   }
 
-  /// nvcc finds `<glm/glm.hpp>` unasked, so without nvcc we do.
+  /// nvcc finds `<glm/glm.hpp>` in the system folders without -I, so do likewise if nvcc is absent.
   std::optional<std::size_t> find_installed_library(const std::string& name) {
     if (!toolkit().nvcc.empty() || !contains(name, "/") || name.ends_with(".h"))
       return std::nullopt;

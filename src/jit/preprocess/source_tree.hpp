@@ -12,17 +12,17 @@ namespace cukiln::jit {
 /// How deep headers may include one another.
 inline constexpr int max_include_depth = 200;
 
-/// The folder, which does not exist, of the names under which a compiler is given our files.
+/// The virtual folder in the alias names under which the compiler receives the user's files.
 inline constexpr std::string_view alias_folder = "cukiln-source/";
 
-/// A source with every user header that it may include. A compiler is given these and no folder
-/// of the user's, so they are all that it can see, and their hash is never stale.
+/// A source with every user header that it may include. The compiler gets only these files and no
+/// user include folder, so their hash covers all the user code that it can see.
 struct SourceTree {
-  /// Decoded. Each include of another is rewritten to that one's name here, and a `#line` gives
-  /// the real name. The first includes the pre-includes and the source.
+  /// Decoded texts. Includes between them are rewritten to their alias names, and a `#line` gives
+  /// the real name. The first file includes the pre-includes and the source.
   std::vector<Header> files;
 
-  /// False if an operand could not be resolved. The compiler then reads the headers itself.
+  /// False if an include could not be resolved statically. The compiler then finds the headers.
   bool is_tracked = true;
   bool has_computed_include = false;
 

@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::string_view stand_in_folder = "cukiln/std/";
 
-// What cub/cub.cuh has for device code. The rest of it is host code, which NVRTC refuses.
+// The device-side headers of cub/cub.cuh. The rest is host code, which NVRTC refuses.
 constexpr std::string_view cub_device_headers =
     "block/block_adjacent_difference block/block_discontinuity block/block_exchange "
     "block/block_histogram block/block_load block/block_merge_sort block/block_radix_rank "
@@ -57,7 +57,7 @@ class Progress {{
                    as_asm(ptx::progress::advance_code()), as_asm(ptx::progress::cancelled_code()));
 }
 
-/// A source may have defined the same macros already.
+/// Wraps each `#define` in `#ifndef`, since the source may have defined the macro already.
 std::string with_guarded_macros(std::string_view text) {
   std::string result;
   for (const std::string_view line : split(text, '\n')) {
@@ -68,7 +68,7 @@ std::string with_guarded_macros(std::string_view text) {
   return result;
 }
 
-/// The header of libcu++ behind the standard's `name`; empty if this toolkit has none.
+/// The libcu++ header that implements the standard header `name`; empty if this toolkit has none.
 std::string libcudacxx_header(std::string_view name) {
   // <algorithm> is whole, but not public, from CUDA 12.6 to 13.0.
   for (const std::string& path :
@@ -83,7 +83,7 @@ bool libcudacxx_includes_beside() {
   return path && contains(read_file(*path), "#include \"detail/");
 }
 
-/// For sources that rely on `std` being `cuda::std`, a macro makes it so.
+/// Wraps `text` so that __CUKILN_STD_IS_LIBCUDACXX imports all of `cuda::std` into `std` instead.
 std::string or_all_of_libcudacxx(const std::string& base, std::string_view text) {
   if (base.empty()) return std::string(text);
   return formatted(R"(#ifdef __CUKILN_STD_IS_LIBCUDACXX
@@ -122,8 +122,8 @@ class StandIns {
     headers.push_back({std::string(name), formatted("#pragma once\n{}", text)});
   }
 
-  /// A header in memory hides every file of its name, and before CUDA 12.6 libcu++ includes its own
-  /// as "cstddef". There only the user's includes, which are rewritten, reach such a stand-in.
+  /// An in-memory header shadows every file of its name, and before CUDA 12.6 libcu++ includes its
+  /// own as "cstddef". There the bare name is omitted, and only rewritten user includes find ours.
   void add(std::string_view name, std::string_view text, bool is_read_once = true) {
     const std::string own_name = formatted("{}{}", stand_in_folder, name);
     headers.push_back({own_name, formatted("{}{}", is_read_once ? "#pragma once\n" : "", text)});

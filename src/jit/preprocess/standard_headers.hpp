@@ -14,13 +14,13 @@ namespace cukiln::jit {
 /// What nvcc gives every source without an include: `INT_MAX`, `M_PI`, `INFINITY`…
 inline constexpr std::string_view prelude_header = "cukiln/prelude.h";
 
-/// The device's side of Progress.
+/// The device-side header for Progress.
 inline constexpr std::string_view progress_header_name = "cukiln/progress.cuh";
 
 /// Every header that cukiln gives NVRTC: those two, the stand-ins, and the toolkit's patched ones.
 const std::vector<Header>& standard_headers();
 
-/// One of them, or null.
+/// The entry of `standard_headers` with this name, or null.
 const Header* find_standard_header(std::string_view name);
 
 /// The name by which NVRTC finds what a user's `#include <name>` means, if cukiln or the toolkit

@@ -32,7 +32,7 @@ Nvrtc load_nvrtc(const Toolkit& found) {
   if (const std::string problem = header_mismatch(found); !problem.empty()) {
     throw DeviceError(problem);
   }
-  // NVRTC asks the loader for its builtins by bare name, which finds them once they are loaded.
+  // NVRTC opens its builtins library by bare name, which succeeds if it is already loaded.
   load_part(found.builtins);
   const SharedLibrary library = load_part(found.nvrtc);
   Nvrtc api;

@@ -60,7 +60,7 @@ enum class NvJitLinkInput : unsigned { cubin = 1, ptx = 2, lto_ir = 3, fatbin = 
 struct Nvrtc {
   CUKILN_NVRTC_FUNCTIONS(CUKILN_TOOL_ENTRY)
   CUKILN_NVRTC_PCH_FUNCTIONS(CUKILN_TOOL_ENTRY)
-  std::vector<int> architectures;  ///< The capabilities that it compiles for, rising.
+  std::vector<int> architectures;  ///< The supported compute capabilities, ascending.
 };
 
 struct NvJitLink {
@@ -77,7 +77,7 @@ const Nvrtc& nvrtc();
 /// The toolkit's nvJitLink, loaded at the first call.
 const NvJitLink& nvjitlink();
 
-/// One of a tool's outputs, by its pair of functions; empty if there is none.
+/// Reads one of a tool's outputs with its size and data getters; empty if there is none.
 template <class Handle, class Byte>
 std::string fetch(Handle handle, ToolStatus (*get_size)(Handle, std::size_t*),
                   ToolStatus (*get)(Handle, Byte*)) {
@@ -96,7 +96,6 @@ std::string fetch_text(Handle handle, ToolStatus (*get_size)(Handle, std::size_t
   return text;
 }
 
-/// Pointers to `words`, for a C function.
 std::vector<const char*> c_strings(const std::vector<std::string>& words);
 
 }  // namespace cukiln::jit

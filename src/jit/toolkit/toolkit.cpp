@@ -59,7 +59,7 @@ class Gatherer {
  public:
   explicit Gatherer(std::string root) : root_(std::move(root)) {}
 
-  /// The file's whole path, or nothing.
+  /// Returns the file's full path and adds the file to the hash; empty if it does not exist.
   std::string take(std::string_view folder, std::string_view name) {
     std::string path = path_within(path_within(root_, folder), name);
     const auto status = file_status(path);

@@ -54,9 +54,9 @@ Connection::Current::Current(const Connection& connection) {
   CUcontext current = nullptr;
   connection.table.cuCtxGetCurrent(&current);
   if (current == connection.native_) return;
-  // A destructor that gave up here would lose what it has to release, so there is a second try.
+  // Tries twice, since a destructor that gave up here would leak its resource.
   if (connection.table.cuCtxPushCurrent(connection.native_) != CUDA_SUCCESS) {
-    // Describing a fault makes the context current, so this must not lead there.
+    // A plain Checked avoids recursion: `describe_fault` also makes the context current.
     driver::Checked(connection.table).cuCtxPushCurrent(connection.native_);
   }
   pushed_ = &connection.table;

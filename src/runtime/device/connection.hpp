@@ -15,7 +15,7 @@
 
 namespace cukiln::runtime {
 
-/// Reads what a device is. It needs no context.
+/// Queries a device's properties. Needs no context.
 DeviceInfo read_device_info(const driver::Table& table, int index);
 
 /// A driver context, and the checked calls into it. It makes the context current, and remembers the
@@ -32,17 +32,17 @@ class Connection : public driver::Checked {
 
   CUdevice device() const { return device_; }
   CUcontext native() const { return native_; }
-  /// Zero if the driver does not know it.
+  /// Zero if the driver does not know the attribute.
   int attribute(CUdevice_attribute which) const {
     int value = 0;
     table.cuDeviceGetAttribute(&value, which, device_);
     return value;
   }
   bool has(CUdevice_attribute which) const { return attribute(which) != 0; }
-  /// Whether one driver serves both.
+  /// Whether both connections use the same driver.
   bool shares_driver(const Connection& other) const { return table.cuInit == other.table.cuInit; }
 
-  /// For the primary context. If it was borrowed, it no longer needs its lender to keep it. Only
+  /// Retains a borrowed primary context, so that it stays valid after its owner releases it. Only
   /// one thread at a time may call this.
   void retain_as_primary();
 
@@ -63,8 +63,8 @@ class Connection : public driver::Checked {
       driver::throw_forked();
   }
 
-  /// Runs `work` with the context current, for a destructor. What it throws goes to the log hook,
-  /// unless it is old news or the process is ending; in a forked child, nothing is run.
+  /// Runs `work` with the context current, for destructors. Exceptions go to the log hook, unless
+  /// the context had already faulted or the process is exiting. Does nothing in a forked child.
   template <class Work>
   void quietly(Work work) const noexcept {
     if (witness_.has_forked()) return;
@@ -79,7 +79,7 @@ class Connection : public driver::Checked {
 
   bool has_fault() const { return has_fault_.load(std::memory_order_acquire); }
 
-  /// Gives a kernel the number by which `note_launch` knows it.
+  /// Returns the id to pass to `note_launch` for this kernel.
   unsigned register_kernel(const std::string& name);
   /// A GPU does not say which kernel faulted, so the last one launched is named.
   void note_launch(unsigned kernel) { last_kernel_.store(kernel, std::memory_order_relaxed); }

@@ -17,7 +17,7 @@ Context::Context(const driver::Table& driver_table, int index, const DeviceOptio
 Context::Context(const driver::Table& driver_table, CUcontext borrowed)
     : Connection(driver_table, borrowed) {}
 
-// Waiting brings out what the last kernels printed, and a fault that nothing else has seen.
+// Synchronizing flushes the last kernels' printf output, and reports any fault not yet seen.
 Context::~Context() {
   quietly([&] {
     for (const SharedQueue& queue : streams.all()) queue->wait();

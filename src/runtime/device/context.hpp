@@ -15,7 +15,7 @@
 
 namespace cukiln::runtime {
 
-/// What a Device is. Every handle made from the device keeps it alive, and it holds no handle.
+/// The state behind a Device. Every handle made from the device keeps it alive; it holds no handle.
 class Context : public Connection, public std::enable_shared_from_this<Context> {
  public:
   Context(const driver::Table& driver_table, int index, const DeviceOptions& options);
@@ -38,9 +38,9 @@ class Context : public Connection, public std::enable_shared_from_this<Context> 
 
   const Target target{info.is_cpu ? "cpu" : "sm_" + std::to_string(info.capability)};
   StreamRegistry streams{*this};
-  /// Without the non-blocking flag, it keeps order with CUDA's own default stream.
+  /// A blocking stream, so it synchronizes implicitly with the null stream.
   const SharedQueue default_queue = streams.create(0);
-  const Queue copy_queue{*this, CU_STREAM_NON_BLOCKING, 0};  ///< For operations without one.
+  const Queue copy_queue{*this, CU_STREAM_NON_BLOCKING, 0};  ///< For copies given no stream.
   /// For reading Progress. Making a stream later might have to wait for a running kernel.
   const Queue poll_queue{*this, CU_STREAM_NON_BLOCKING, 0};
   Pool pool{*this, streams};
@@ -53,7 +53,7 @@ class Context : public Connection, public std::enable_shared_from_this<Context> 
   [[noreturn]] void refuse_stream_of(const Context& other) const;
 };
 
-/// What a Stream is.
+/// The state behind a Stream. Retires the queue when the last handle is destroyed.
 class StreamLease {
  public:
   StreamLease(std::shared_ptr<Context> owner, SharedQueue leased)
@@ -73,11 +73,11 @@ inline const Queue& Context::queue_for(const Stream& stream) const {
   return *lease->queue;
 }
 
-/// Marks the end of what `queue` has now.
+/// Records an event after the work now in `queue`.
 Event record_event(Context& context, const Queue& queue);
 
-/// Opens a device of any table, such as one with an entry that a test has wrapped. It shares no
-/// state of cukiln's with another Device.
+/// Opens a device through any driver table, such as one in which a test has wrapped a function. The
+/// result shares no cukiln state with other Devices.
 Device open_device(const driver::Table& table, int index, const DeviceOptions& options);
 
 /// The Device that is open on `native`, else a new one that borrows it from `table`'s driver.

@@ -8,7 +8,7 @@
 namespace cukiln::runtime {
 namespace {
 
-/// What each call pays towards a sweep. With no more streams than this, none is left out.
+/// The sweep credit that each call earns. With at most this many streams, no sweep is skipped.
 constexpr std::size_t polls_for_each_call = 32;
 
 constexpr std::size_t smallest_release = std::size_t{1} << 10;
@@ -61,7 +61,7 @@ void DeferredReleases::make_room() {
   using namespace std::chrono_literals;
   poll();
   std::unique_lock lock(mutex_);
-  // A kernel may be waiting for this thread, so a wait that was in vain is not soon repeated.
+  // A kernel may be waiting for this thread, so after a timeout the backlog must double first.
   const bool is_worth_a_wait =
       blocking_bytes_ >= std::max(pile_worth_a_wait, 2 * bytes_at_last_wait_);
   if (is_worth_a_wait) bytes_at_last_wait_ = blocking_bytes_;
@@ -89,7 +89,7 @@ bool DeferredReleases::may_sweep(Effort effort, std::size_t polls, std::size_t& 
 }
 
 void DeferredReleases::release_owners(Effort effort) {
-  std::vector<KeptOwner> due;  // They outlive the lock, since an owner's destructor may call us.
+  std::vector<KeptOwner> due;  // Destroyed after unlocking: a destructor may re-enter.
   const std::lock_guard lock(mutex_);
   if (!may_sweep(effort, owners_.size(), owners_credit_)) return;
   for (auto entry = owners_.begin(); entry != owners_.end();) {
@@ -107,7 +107,7 @@ bool DeferredReleases::release_if_idle(Effort effort) {
   std::unique_lock lock(mutex_);
   if (blocking_.empty()) return true;
   if (!may_sweep(effort, streams_.size(), blocking_credit_)) return false;
-  // What is added from here on may be used on a stream that has been polled already.
+  // Later entries are excluded: they may be in use on a stream that has already been polled.
   const std::uint64_t end = blocking_released_ + blocking_.size();
   lock.unlock();
   if (!std::ranges::all_of(streams_.all(), &Queue::is_idle)) return false;

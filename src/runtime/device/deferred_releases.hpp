@@ -10,8 +10,8 @@
 
 namespace cukiln::runtime {
 
-/// What has been dropped while the device may still use it. Adding to it never waits. The other
-/// calls need the context to be current.
+/// Resources that the user has dropped but the device may still be using. Adding one never blocks.
+/// The other calls need the context to be current.
 class DeferredReleases {
  public:
   DeferredReleases(const Connection& connection, const StreamRegistry& streams)
@@ -20,13 +20,13 @@ class DeferredReleases {
   DeferredReleases& operator=(const DeferredReleases&) = delete;
   ~DeferredReleases();
 
-  /// Keeps `owner` until each stream has done what it holds now.
+  /// Keeps `owner` alive until every stream has finished the work now queued on it.
   void after_queued_work(std::shared_ptr<const void> owner) noexcept;
 
-  /// Runs `release` once all streams are idle. It is for calls in which the driver waits for the
-  /// whole device, such as unloading a module or freeing pinned memory: made at once, one would
-  /// block behind a long kernel, and for ever behind one that waits for the host. `bytes` is what
-  /// it gives back, roughly.
+  /// Runs `release` once all streams are idle. For driver calls that synchronize the whole device,
+  /// such as unloading a module or freeing pinned memory: run immediately, they would block behind
+  /// a long kernel, or deadlock with one that waits for the host. `bytes` is roughly how much
+  /// memory `release` frees.
   void when_idle(std::function<CUresult()> release, std::size_t bytes) noexcept;
 
   /// Lets go of owners whose work is done. It is cheap enough for any call but a launch.
@@ -35,14 +35,14 @@ class DeferredReleases {
   }
   /// Releases all that is due.
   void collect();
-  /// To be called before making what `when_idle` will release. If very much of that has piled up,
-  /// it gives the streams a moment to become idle.
+  /// Call before creating a resource that `when_idle` will release. If the backlog is large, waits
+  /// up to a second for the streams to become idle.
   void make_room();
 
   bool is_empty() const;
 
  private:
-  /// A sweep polls many streams. An amortized one is left out until the calls have paid for it.
+  /// A sweep polls many streams. An amortized one is skipped until calls have earned enough credit.
   enum class Effort { amortized, full };
 
   struct KeptOwner {
@@ -57,14 +57,14 @@ class DeferredReleases {
 
   static bool may_sweep(Effort effort, std::size_t polls, std::size_t& credit);
   void release_owners(Effort effort);
-  /// Returns false if some are left.
+  /// Runs the blocking releases if all streams are idle. Returns false if it had to skip them.
   bool release_if_idle(Effort effort);
 
   const Connection& connection_;
   const StreamRegistry& streams_;
   mutable std::mutex mutex_;
 
-  /// By the id of the stream, and in its order. An owner is in each list that it waits for.
+  /// By stream id, in stream order. An owner is in the list of every stream that it waits for.
   std::map<std::uint64_t, std::deque<KeptOwner>> owners_;
   std::atomic<bool> has_owners_ = false;
   std::size_t owners_credit_ = 0;

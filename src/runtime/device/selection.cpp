@@ -17,7 +17,7 @@ bool asks_for_checks(const DeviceOptions& options) {
   return options.check_races || options.check_uninitialized;
 }
 
-/// All Devices on one context are one, so that their buffers and streams mix.
+/// Devices on the same CUcontext share one Context, so their buffers and streams interoperate.
 struct OpenContexts {
   std::mutex mutex;
   std::map<CUcontext, std::weak_ptr<runtime::Context>> all;
@@ -34,7 +34,7 @@ OpenContexts& open_contexts() {
   return *open;
 }
 
-/// Keeps the primary context while it is looked for among those that are open.
+/// Retains the primary context while it is looked up in OpenContexts.
 class RetainedPrimary {
  public:
   RetainedPrimary(const driver::Table& table, int index) : api_(table) {
@@ -55,7 +55,7 @@ class RetainedPrimary {
 };
 
 Device open_shared(const driver::Table& table, int index, const DeviceOptions& options) {
-  std::shared_ptr<runtime::Context> known;  // If it is the last, it goes outside the lock.
+  std::shared_ptr<runtime::Context> known;  // Declared first, to be released after unlocking.
   OpenContexts& open = open_contexts();
   const std::lock_guard lock(open.mutex);
   if (options.private_context || asks_for_checks(options)) {
@@ -149,7 +149,7 @@ std::vector<std::shared_ptr<runtime::Context>> runtime::shared_contexts() {
 Device Device::borrow(CUctx_st* native) {
   if (native == nullptr) throw ArgumentError("the context to borrow is null");
   for (auto& context : runtime::shared_contexts()) {
-    if (context->native() == native) return Device(std::move(context));  // It may be the CPU's.
+    if (context->native() == native) return Device(std::move(context));  // May be the CPU device.
   }
   return runtime::borrow_device(driver::system().usable_table(), native);
 }

@@ -28,17 +28,17 @@ struct LaunchStep {
 
 using Step = std::variant<LaunchStep, CUDA_MEMCPY3D, CUDA_MEMSET_NODE_PARAMS>;
 
-/// The work of a graph, and all that it uses.
+/// A graph's steps, and the resources that they keep alive.
 struct Plan {
   std::vector<Step> steps;
   std::map<Usage*, std::shared_ptr<const void>> held;
 };
 
-/// What a graph's stream does with its work. cukiln keeps this list itself, because the driver's
-/// capture of a stream is spoilt by any thread that waits for the device meanwhile.
+/// Records the work queued on a graph's stream. The driver's stream capture is not used, because
+/// any thread that synchronizes the device meanwhile would invalidate it.
 class Capture {
  public:
-  // These throw ArgumentError once it has ended.
+  // `add` and `hold` throw ArgumentError after `end`.
   void add(Step step);
   void hold(Usage& usage, const std::shared_ptr<const void>& owner);
 

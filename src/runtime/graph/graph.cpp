@@ -23,7 +23,7 @@ struct LaunchView : CUDA_KERNEL_NODE_PARAMS {
   std::vector<void*> addresses;
 };
 
-/// Whether the driver can make one step of the other in place.
+/// Whether the driver can update `step` to `other` in an instantiated graph.
 bool can_become(const Step& step, const Step& other) {
   const auto *launch = std::get_if<LaunchStep>(&step), *changed = std::get_if<LaunchStep>(&other);
   if (launch == nullptr || changed == nullptr) return step == other;
@@ -32,7 +32,7 @@ bool can_become(const Step& step, const Step& other) {
 
 }  // namespace
 
-/// The driver's graph of some steps. Its calls need the context to be current.
+/// A CUgraphExec that runs the steps in sequence. Its calls need the context to be current.
 class GraphExec {
  public:
   GraphExec(const Connection& connection, const std::vector<Step>& steps) : GraphExec(connection) {
@@ -97,7 +97,7 @@ class GraphState {
   explicit GraphState(Context& context) : context_(context.shared_from_this()) {}
 
   void update(const Graph::Body& body) {
-    Plan plan = record(body);  // In the end it holds the old one, which goes outside the lock.
+    Plan plan = record(body);  // Ends up as the old plan, destroyed after unlocking.
     const Context::Current current(*context_);
     const std::lock_guard lock(mutex_);
     if (!try_in_place(plan.steps)) {
@@ -144,7 +144,7 @@ class GraphState {
     return capture->end();
   }
 
-  /// The driver keeps the launches of one GraphExec in order, but not those of the next with them.
+  /// The driver orders launches of one GraphExec only, so its replacement must wait for an event.
   void mark_last_launch() {
     if (const SharedQueue queue = context_->streams.find(last_queue_)) {
       earlier_launches_.emplace(*queue);
@@ -156,7 +156,7 @@ class GraphState {
     if (!exec_ || !std::ranges::equal(plan_.steps, steps, can_become)) return false;
     for (std::size_t i = 0; i < steps.size(); ++i) {
       if (steps[i] == plan_.steps[i] || exec_->try_set(i, std::get<LaunchStep>(steps[i]))) continue;
-      exec_.reset();  // It is now part old, part new.
+      exec_.reset();  // Partly updated, so it must be rebuilt.
       return false;
     }
     return true;

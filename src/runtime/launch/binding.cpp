@@ -39,10 +39,10 @@ bool is_number(const Type& type) {
          std::has_single_bit(type.size) && (type.size > 1 || !is_floating(type.kind));
 }
 
-/// Whether the bytes of one mean the same as the other.
+/// Whether the two types have the same representation, so that no conversion is needed.
 bool are_alike(const Type& given, const Type& wanted) {
   if (given.size != wanted.size) return false;
-  // To any other kind, a narrow one is a struct.
+  // Against a type of any other kind, a narrow (8- or 4-bit) number counts as a struct.
   if (given.kind == TypeKind::record || wanted.kind == TypeKind::record ||
       is_narrow(given.kind) != is_narrow(wanted.kind)) {
     return is_aggregate(given) && is_aggregate(wanted);
@@ -103,7 +103,7 @@ std::optional<std::uint64_t> as_floating(Number value, bool may_round, const Typ
   return fits ? std::optional(bits) : std::nullopt;
 }
 
-/// One argument on its way to one parameter.
+/// Checks and converts one argument for one kernel parameter.
 class Binding {
  public:
   Binding(const Signature& kernel, std::size_t index, const Argument& argument)
@@ -134,7 +134,7 @@ class Binding {
     return argument_.data;
   }
 
-  /// PTX and cubins show no more of a handle than its 8 bytes.
+  /// Binds a Texture or Progress handle. PTX and cubins show only that the parameter has 8 bytes.
   const void* bind_handle(std::initializer_list<std::string_view> spellings) const {
     const std::string& declared = parameter_.spelling;
     const bool is_vague = declared.starts_with('.') || declared.starts_with("a struct of") ||
@@ -159,7 +159,7 @@ class Binding {
     const bool is_opaque = given.kind == TypeKind::unknown || wanted.kind == TypeKind::unknown;
     const bool may_match = is_opaque || is_half || (is_aggregate(given) && is_aggregate(wanted));
     if (!may_match) refuse();
-    // A struct's alignment hints at its layout. That of a vector or a complex number is known.
+    // Alignment hints at a struct's layout. Vectors and complex numbers have known layouts.
     const bool is_aligned_alike = given.alignment == wanted.alignment || given.alignment == 0 ||
                                   wanted.alignment == 0 ||
                                   (given.components > 1 && wanted.components > 1);

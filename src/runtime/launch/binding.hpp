@@ -14,8 +14,8 @@ namespace cukiln::runtime {
 const void* bind_argument(const Signature& kernel, std::size_t index,
                           const detail::Argument& argument, std::uint64_t& scratch);
 
-/// A kind of argument that a parameter is known to take as it is, so that the next of that kind
-/// needs no more than a comparison.
+/// Caches the kind of argument that a parameter last accepted unconverted, so that the next
+/// argument of that kind is checked with one comparison.
 class AcceptedArgument {
  public:
   bool matches(const detail::Argument& argument) const {
@@ -28,7 +28,7 @@ class AcceptedArgument {
     return (address & low_bits) == 0;
   }
 
-  /// `bind_argument` has just passed `argument` to `parameter` unconverted.
+  /// Call after `bind_argument` has accepted `argument` for `parameter` unconverted.
   void set(const detail::Argument& argument, const Parameter& parameter) {
     const std::uint64_t low_bits = parameter.element.alignment - (parameter.element.alignment != 0);
     if (low_bits >> mask_bits != 0 || kind_of(argument) == unusual) return;
@@ -39,7 +39,7 @@ class AcceptedArgument {
   static constexpr unsigned mask_bits = 8;
   static constexpr std::uint64_t unusual = UINT64_MAX;
 
-  /// All that binding looks at but the value. It is never 0.
+  /// Packs everything that binding inspects, except the value, into one word. Never 0.
   static std::uint64_t kind_of(const detail::Argument& argument) {
     const Type& type = argument.type;
     if ((type.size | type.alignment) >> 16 != 0) return unusual;

@@ -60,7 +60,7 @@ void Function::raise_shared_limit(std::size_t bytes) {
         signature.name, resources.shared_bytes, bytes, resources.shared_bytes + bytes,
         context.info.name, limit));
   }
-  // Other objects may stand for the same native function, and rely on its limit never falling.
+  // Other Function objects may wrap the same CUfunction, and rely on its limit never decreasing.
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
   const std::size_t allowed = attribute(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
@@ -111,7 +111,7 @@ void Function::start(const LaunchConfig& config, const Queue& queue, void** para
     return context.table.cuLaunchKernel(native, grid.x, grid.y, grid.z, block.x, block.y, block.z,
                                         config.shared_bytes, queue.native(), parameters, nullptr);
   };
-  // The driver takes the context from a stream of ours, which spares making it current.
+  // The driver infers the context from a stream that we created, so it need not be current.
   CUresult status = queue.is_borrowed ? CUDA_ERROR_INVALID_CONTEXT : call();
   if (status == CUDA_ERROR_INVALID_CONTEXT || status == CUDA_ERROR_INVALID_HANDLE) [[unlikely]] {
     const Context::Current current(context);

@@ -20,9 +20,9 @@ class Function {
   const CUfunction native;
   const KernelResources resources;
   const Dim3 required_cluster;  ///< From `__cluster_dims__`; ones if there is none.
-  const Dim3 grid_unit;  ///< The blocks that a grid counts as one: a cluster's, or else ones.
+  const Dim3 grid_unit;         ///< Blocks per grid element: the cluster size, or else ones.
 
-  /// The most threads of a block in one dimension that need no further check.
+  /// The largest one-dimensional block that can take the fast path of `check_shape`.
   const std::size_t plain_block;
   /// For each parameter, the last kind of argument that it took unconverted.
   std::vector<AcceptedArgument> accepted;
@@ -52,7 +52,7 @@ class Function {
 
   const unsigned number_;
   std::atomic<std::size_t> allowed_shared_bytes_;
-  std::atomic<std::uint64_t> last_best_block_ = 0;  // The shared bytes, above 16 bits of size.
+  std::atomic<std::uint64_t> last_best_block_ = 0;  // shared_bytes << 16 | block size
 };
 
 }  // namespace cukiln::runtime

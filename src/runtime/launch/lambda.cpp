@@ -27,7 +27,7 @@ struct TracedKernel {
   const std::shared_ptr<LoadedModule> module;
   const Signature signature;
   mutable Function function;
-  Hash key;  ///< Of its whole trace.
+  Hash key;  ///< Hash of the whole trace.
 };
 
 }  // namespace runtime
@@ -62,7 +62,7 @@ std::shared_ptr<TracedKernel> build_traced(Context& context, const Recorder& rec
   log_message(LogLevel::debug, formatted("building the traced kernel {}:\n{}", options.name, text));
   const Input input = Input::ptx(std::move(text), module.name());
   const Context::Current current(context);
-  // The driver needs no toolkit, and so no time to find and load one.
+  // Links with the driver, which saves the time to find and load a toolkit.
   const Image image =
       build(input, context.target, {.line_info = options.line_info, .link_tool = LinkTool::driver});
   Signature signature = image.kernel();
@@ -70,7 +70,7 @@ std::shared_ptr<TracedKernel> build_traced(Context& context, const Recorder& rec
   return std::make_shared<TracedKernel>(context.modules.load(image), std::move(signature));
 }
 
-/// Launches of one trace, with what it has captured.
+/// Traces a lambda once, finds or builds its kernel, and launches it with the captured values.
 class TracedLaunch {
  public:
   TracedLaunch(const Device& device, const Stream& stream, const detail::Tracer& tracer,
@@ -100,7 +100,7 @@ class TracedLaunch {
 
  private:
   bool look_up_prologue() {
-    recorder_.add({.detail = 1});  // No whole kernel has the same hash as a prologue.
+    recorder_.add({.detail = 1});  // Marker: keeps prologue hashes distinct from kernel hashes.
     prologue_key_ = recorder_.tape.hash(options_);
     prologue_arguments_ = recorder_.arguments.size();
     kernel_ = context_.traced_kernels.find(*prologue_key_);
@@ -164,7 +164,7 @@ void detail::launch_traced_over(const Device& device, const Dim3& extent, const 
                   blocks_to_cover(extent.z, block.z)};
   if (grid.x == 0 || grid.y == 0) return;
 
-  // A grid is far shorter in y and z than in x, so it may take several.
+  // The grid limits in y and z are far lower than in x, so several launches may be needed.
   const Dim3& most = traced.function().context.info.max_grid;
   for (std::size_t z = 0; z < grid.z; z += most.z) {
     for (std::size_t y = 0; y < grid.y; y += most.y) {

@@ -37,7 +37,7 @@ bool is_finished_for(const image::Program& program, const Target& target) {
   return program.linked && program.linked->cubin_architecture.cubin_runs_on(target.capability());
 }
 
-/// Whether a load failed for what the code is, as opposed to the state of the device.
+/// Whether a load failed because of the code, not the state of the device.
 bool blames_code(CUresult status) {
   return status == CUDA_ERROR_INVALID_IMAGE || status == CUDA_ERROR_NO_BINARY_FOR_GPU ||
          status == CUDA_ERROR_INVALID_PTX || status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION ||
@@ -45,13 +45,13 @@ bool blames_code(CUresult status) {
          status == CUDA_ERROR_INVALID_SOURCE;
 }
 
-/// NVIDIA's driver loads a module only between kernels, and while it waits for that, it holds up
-/// other threads' calls: also the poll after which one of them would end such a kernel. So the
-/// waiting is done here. A kernel that waits for this very thread cannot be told from a long one.
+/// NVIDIA's driver loads a module only between kernels, and meanwhile blocks other threads' calls,
+/// even a poll that a thread needs before it can stop such a kernel. So we wait here instead. A
+/// kernel that waits for this thread looks like a long kernel, so it only gets a warning.
 void wait_for_running_kernels(Context& context, const std::string& names) {
   using namespace std::chrono_literals;
   auto warn_at = std::chrono::steady_clock::now() + 10s;
-  // Other threads may keep the device busy for ever.
+  // The rounds are limited, since other threads may keep the device busy for ever.
   for (int round = 0; round < 3; ++round) {
     std::vector<Event> ends;
     for (const SharedQueue& queue : context.streams.all()) {

@@ -19,7 +19,7 @@ class Function;
 /// A native module, whose unloading is deferred.
 class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
  public:
-  /// `built` must be finished for the context's device.
+  /// `built` must be fully linked for the context's device.
   LoadedModule(Context& owner, Image built);
   /// Wraps a CUfunction that was loaded outside cukiln, without owning its module.
   LoadedModule(Context& owner, CUfunction borrowed, const Signature& declared);
@@ -51,7 +51,7 @@ class LoadedModule : public std::enable_shared_from_this<LoadedModule> {
   std::map<const Signature*, std::unique_ptr<Function>> functions_;
 };
 
-/// The modules of a context that loads may share: all that are in use, and a few recent ones.
+/// A context's cache of shareable modules: all that are in use, and a few recently used ones.
 class Modules {
  public:
   explicit Modules(Context& context) : context_(context) {}
@@ -59,7 +59,7 @@ class Modules {
   std::shared_ptr<LoadedModule> load(const Image& image);
 
  private:
-  /// Gives the module that is known by `key`; if there is none and `fresh` is set, that becomes it.
+  /// Returns the module cached under `key`. If there is none, caches and returns `fresh`, if set.
   std::shared_ptr<LoadedModule> share(const Hash& key, const std::shared_ptr<LoadedModule>& fresh);
 
   static constexpr std::size_t recent_modules = 32;

@@ -53,7 +53,7 @@ template <class... Args>
     refuse_shape(function, "the block has {} threads, but {} allows at most {}", multiplied(block),
                  device.name, device.max_threads_per_block);
   }
-  // Registers are given out by the warp, 8 at a time, from four equal banks.
+  // Registers are allocated per warp, in units of 8 per thread, from four equal banks.
   const std::size_t threads = (volume(block) + 127) / 128 * 128,
                     each = (needs.registers + 7) / 8 * 8;
   if (std::cmp_greater(threads * each, device.max_registers_per_block)) {
@@ -151,7 +151,7 @@ Dim3 covering_block(Function& function, const Dim3& threads, std::size_t shared_
   constexpr std::size_t warp = 32;
   if (threads.y == 1 && threads.z == 1) return fitted(std::max<std::size_t>(threads.x, warp), size);
 
-  // A warp lies along x, for memory's sake; what y and z leave over goes back to x.
+  // Puts a warp along x for coalescing; threads that y and z do not need go back to x.
   const std::size_t x = fitted(threads.x, std::min(size, warp));
   const std::size_t y = fitted(threads.y, size / x);
   const std::size_t z =

@@ -94,7 +94,7 @@ class BorrowedAllocation final : public Allocation {
   std::shared_ptr<const void> owner_;
 };
 
-/// An empty buffer knows its device, but has no address, and any device takes it.
+/// An empty buffer records its device but has no address, and every device accepts it.
 detail::Memory nothing_on(Context& context) { return {make_allocation<Allocation>(context), 0, 0}; }
 
 detail::Memory zeroed(std::shared_ptr<HostAllocation> allocation, std::size_t bytes) {
@@ -109,7 +109,7 @@ detail::Memory zeroed(std::shared_ptr<HostAllocation> allocation, std::size_t by
 detail::Memory allocate_on_device(Context& context, std::size_t bytes, const Stream& stream) {
   const Queue* queue = stream ? &context.queue_for(stream) : nullptr;
   if (bytes == 0) return nothing_on(context);
-  if (queue != nullptr && queue->capture) queue = nullptr;  // A graph's memory is its own for good.
+  if (queue != nullptr && queue->capture) queue = nullptr;  // Not stream-ordered in a graph.
   const Context::Current current(context);
   auto allocation = make_allocation<DeviceAllocation>(context, bytes, queue);
   const CUdeviceptr address = allocation->address;
@@ -122,7 +122,7 @@ detail::Memory allocate_on_host(Context& context, std::size_t bytes) {
   auto allocation = make_allocation<HostAllocation>(context, bytes, false);
   CUdeviceptr mapped = 0;
   context.cuMemHostGetDevicePointer(&mapped, reinterpret_cast<void*>(allocation->address), 0);
-  // So it is wherever addressing is unified, as on all 64-bit Linux that CUDA 12 supports.
+  // Unified addressing makes the two equal, and CUDA 12 has it on all supported 64-bit Linux.
   if (mapped != allocation->address) {
     context.fail(CUDA_ERROR_NOT_SUPPORTED, "map host memory at its own address");
   }
@@ -132,7 +132,7 @@ detail::Memory allocate_on_host(Context& context, std::size_t bytes) {
 detail::Memory allocate_managed(Context& context, std::size_t bytes) {
   if (bytes == 0) return nothing_on(context);
   const Context::Current current(context);
-  // Elsewhere, the host crashes if it touches managed memory while any kernel runs.
+  // Without this attribute, the host crashes if it touches managed memory while any kernel runs.
   if (!context.has(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)) {
     throw DeviceError(
         formatted("{} cannot share managed memory with the running host: use "

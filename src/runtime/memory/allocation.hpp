@@ -11,8 +11,8 @@ namespace cukiln::runtime {
 /// Memory that buffers share. A derived class's destructor releases it.
 class Allocation {
  public:
-  /// `shared_usage` is another's record of use that counts as this memory's, as a module's does for
-  /// its variables.
+  /// `shared_usage` is another object's Usage to use in place of this allocation's own, as a
+  /// module's variables use the module's.
   explicit Allocation(Context& owner, Usage* shared_usage = nullptr)
       : context(owner.shared_from_this()), usage(shared_usage ? *shared_usage : own_usage_) {}
   Allocation(const Allocation&) = delete;
@@ -24,7 +24,6 @@ class Allocation {
     for (const SharedQueue& user : usage.queues(context->streams)) user->wait();
   }
 
-  /// Whether the driver moves its pages.
   virtual bool is_managed() const { return false; }
 
  private:
@@ -33,10 +32,10 @@ class Allocation {
  public:
   const std::shared_ptr<Context> context;
   Usage& usage;
-  std::shared_ptr<const void> companion;  ///< What a kernel reaches through this memory.
+  std::shared_ptr<const void> companion;  ///< Keeps alive memory that this memory points to.
 };
 
-/// Makes an allocation that has its own record of use.
+/// Makes an allocation that owns its Usage.
 template <class Kind, class... Args>
 std::shared_ptr<Kind> make_allocation(Args&&... arguments) {
   auto allocation = std::make_shared<Kind>(std::forward<Args>(arguments)...);

@@ -14,8 +14,8 @@ namespace {
 using runtime::Context;
 using runtime::Copier;
 
-/// Runs `operation(copier)` by the rule of order: queued on `stream` if there is one, else after
-/// all earlier uses of the memories, and to its end.
+/// Runs `operation(copier)` asynchronously on `stream`, if given. Otherwise runs it synchronously,
+/// after all earlier uses of `memories`.
 template <class Operation>
 void in_order(std::initializer_list<const Memory*> memories, const Stream& stream,
               Operation operation) {
@@ -35,7 +35,7 @@ void in_order(std::initializer_list<const Memory*> memories, const Stream& strea
   try {
     operation(Copier(context, *queue));
   } catch (...) {
-    // No record is kept of this queue, so what it already has must not outlast the memory.
+    // Usage does not track this queue, so drain it before the memory can be freed.
     if (!stream) context.table.cuStreamSynchronize(queue->native());
     throw;
   }
@@ -62,7 +62,7 @@ void copy_between_devices(const Memory& to, const Memory& from, const Stream& st
   if (!stream) far.allocation->wait_for_users();
   in_order({&near}, stream, [&](const Copier& copier) { copier.between(to, from); });
   if (!stream) return;
-  // A buffer knows only its own device's streams, so one of those stands for this one.
+  // A buffer tracks only its own device's streams, so record a proxy that waits for `stream`.
   Context& other = *far.allocation->context;
   const Stream stand_in(Access::make<Device>(far.allocation->context));
   stand_in.after(stream);

@@ -12,7 +12,7 @@ namespace {
 
 CUdeviceptr address_of(const void* host) { return reinterpret_cast<CUdeviceptr>(host); }
 
-/// A graph's node takes a pitch, which is limited.
+/// A graph's memcpy node has a maximum pitch, so longer copies are split.
 constexpr std::size_t longest_row = std::size_t{1} << 30;
 
 CUDA_MEMCPY3D row_copy(CUdeviceptr to, std::size_t to_pitch, CUdeviceptr from,
@@ -30,10 +30,10 @@ CUDA_MEMCPY3D row_copy(CUdeviceptr to, std::size_t to_pitch, CUdeviceptr from,
           .Depth = 1};
 }
 
-/// Beyond this size, even an upload of ordinary memory waits for its stream.
+/// The limit for snapshotting the source. Larger uploads wait for their stream instead.
 constexpr std::size_t largest_snapshot = std::size_t{16} << 20;
 
-/// Whether a stream may yet write to it.
+/// Whether queued work may still write to `host_buffer`.
 bool may_change(const Allocation& host_buffer) {
   const Context& owner = *host_buffer.context;
   if (host_buffer.usage.is_everywhere() || owner.has_fault()) return true;
@@ -52,8 +52,8 @@ bool Copier::note_host_buffer(const void* host) const {
   return true;
 }
 
-// The driver has done with pageable memory when it returns, but gets to pinned memory only when the
-// stream does.
+// An asynchronous copy is done with pageable memory when the call returns, but accesses pinned
+// memory only when the stream reaches the copy.
 bool Copier::is_others_pinned(const void* host) const {
   return !note_host_buffer(host) && is_pinned_or_managed(context_.table, host);
 }
@@ -78,7 +78,7 @@ void Copier::upload(const void* from, std::size_t bytes, Copy copy) const {
   const CUresult status = copy(from);
   const bool needs_snapshot = is_split(status, first, bytes);
   if (!needs_snapshot) context_.check(status, "upload");
-  // Work that is ahead in the stream may be producing it, so it cannot be read early.
+  // Earlier work in the stream may still be writing the source, so it cannot be read early.
   if (is_pinned || needs_snapshot) queue_.wait();
   if (needs_snapshot) context_.check(copy_snapshot(), "upload");
 }

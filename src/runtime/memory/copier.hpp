@@ -6,9 +6,8 @@
 
 namespace cukiln::runtime {
 
-/// Puts copies and fills on a queue, or into a graph's capture. When a call returns, the queue has
-/// no more use for host memory, unless that is a HostBuffer of this context. It needs the context
-/// to be current.
+/// Enqueues copies and fills, or records them in a graph's capture. Host memory may be reused as
+/// soon as a call returns, unless it is a HostBuffer of this context. The context must be current.
 class Copier {
  public:
   Copier(Context& context, const Queue& queue) : context_(context), queue_(queue) {}
@@ -16,23 +15,23 @@ class Copier {
   void to_device(CUdeviceptr to, const void* from, std::size_t bytes) const;
   void to_host(void* to, CUdeviceptr from, std::size_t bytes) const;
   void on_device(CUdeviceptr to, CUdeviceptr from, std::size_t bytes) const;
-  /// From any context of this driver to any.
+  /// Copies between any two contexts of the same driver.
   void between(const detail::Memory& to, const detail::Memory& from) const;
 
   void rows_to_device(CUdeviceptr to, const void* from, const detail::Rows& rows) const;
   void rows_to_host(void* to, CUdeviceptr from, const detail::Rows& rows) const;
 
-  /// `count` times the first `size` bytes of `value`: 1, 2 or 4.
+  /// Writes the low `size` bytes (1, 2 or 4) of `value`, `count` times.
   void fill(CUdeviceptr to, unsigned value, unsigned size, std::size_t count) const;
 
  private:
   /// Whether `host` is in a HostBuffer of this context, which then counts as used on the queue.
   bool note_host_buffer(const void* host) const;
-  /// Likewise it notes the use, but says whether `host` is any other pinned or managed memory.
+  /// Calls `note_host_buffer`, then returns whether `host` is other pinned or managed memory.
   bool is_others_pinned(const void* host) const;
-  /// Whether the driver gave `status` since the bytes are not all within one pinned range.
+  /// Whether a copy failed with `status` because the bytes straddle the edge of a pinned range.
   bool is_split(CUresult status, const char* host, std::size_t bytes) const;
-  // `copy(host)` queues the copy with that address, or another that stands for it.
+  // `copy(host)` enqueues the copy; `host` is the caller's address or a temporary buffer.
   template <class Copy>
   void upload(const void* from, std::size_t bytes, Copy copy) const;
   template <class Copy>
@@ -41,7 +40,7 @@ class Copier {
   /// The address for a graph to read: that of this context's HostBuffer, else that of a copy made
   /// now.
   CUdeviceptr lasting_source(const void* from, std::size_t bytes) const;
-  /// Throws ArgumentError unless it is in this context's HostBuffer.
+  /// Throws ArgumentError unless `to` is in a HostBuffer of this context.
   CUdeviceptr lasting_destination(void* to) const;
   void record_copy(CUdeviceptr to, CUdeviceptr from, std::size_t bytes) const;
   CUresult copy_rows(CUdeviceptr to, std::size_t to_pitch, CUdeviceptr from, std::size_t from_pitch,

@@ -39,7 +39,7 @@ dlpack::TypeCode type_code_of(const Type& element) {
       formatted("DLPack has no type for {}: use numbers, and Buffer::as", to_string(element)));
 }
 
-/// The product of `shape`, or -1 if that is no size.
+/// The product of `shape`, or -1 if a dimension is negative or the product overflows.
 std::int64_t element_count(std::span<const std::int64_t> shape) {
   std::int64_t count = 1;
   for (const std::int64_t side : shape) {
@@ -58,7 +58,7 @@ std::vector<std::int64_t> dense_strides(std::span<const std::int64_t> shape) {
   return strides;
 }
 
-/// The numbers in the tensor, with each lane as one.
+/// The number of scalars in the tensor, counting each lane. Throws unless it is contiguous.
 std::size_t dense_count(const dlpack::Tensor& tensor) {
   const bool has_shape = tensor.rank == 0 || (tensor.rank > 0 && tensor.shape != nullptr);
   const std::int64_t count = has_shape ? element_count({tensor.shape, Size(tensor.rank)}) : -1;
@@ -193,7 +193,7 @@ Memory import_tensor(const Device& device, Tensor* tensor, const Type& element, 
         formatted("{} numbers are no whole number of {}", count, to_string(element)));
   }
 
-  // It becomes ours only when nothing more can fail.
+  // Takes ownership of the tensor only once nothing more can fail.
   using Owned = std::unique_ptr<LayoutOf<Tensor>, void (*)(LayoutOf<Tensor>*)>;
   const auto owner = std::make_shared<Owned>(nullptr, layout->deleter);
   Memory memory =

@@ -55,8 +55,7 @@ void Pool::release(CUdeviceptr address, std::vector<SharedQueue> users) {
     for (const SharedQueue& user : users) user->synchronize();
     return connection_.cuMemFree(address);
   }
-  // All that is freed on `reclaim_` waits in one line, so it is kept for when there is no other
-  // way.
+  // Frees on `reclaim_` queue behind one another, so it is used only if several streams are busy.
   if (users.size() > 1) {
     std::erase_if(users, [&](const SharedQueue& user) {
       return user->observe(table.cuStreamQuery) == CUDA_SUCCESS;

@@ -13,13 +13,13 @@ class Pool {
   Pool& operator=(const Pool&) = delete;
   ~Pool();
 
-  /// Memory that `queue` may use, or with none any stream.
+  /// Allocates in stream order on `queue`; if that is null, for immediate use on any stream.
   CUresult allocate(CUdeviceptr& address, std::size_t bytes, const Queue* queue);
 
   /// Frees the memory after the work now queued on `users` finishes. The host does not wait.
   void release(CUdeviceptr address, std::vector<SharedQueue> users);
 
-  /// Whether no release can be waiting for a stream.
+  /// Whether all streams are idle, so that no free is still pending.
   bool is_settled() const;
   /// Hands what the pool holds unused back to the driver.
   void trim();
@@ -30,7 +30,7 @@ class Pool {
   const Connection& connection_;
   const StreamRegistry& streams_;
   const Queue& ready_;   // Never has work, so what it allocates is ready at once.
-  const Queue reclaim_;  // Follows the streams of a buffer that was used on several.
+  const Queue reclaim_;  // Frees buffers used on several streams, after waiting for them.
   CUmemoryPool native_ = nullptr;
 };
 

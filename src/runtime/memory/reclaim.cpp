@@ -7,7 +7,7 @@
 namespace cukiln::runtime {
 namespace {
 
-/// Hands the driver what `context` has done with. Returns whether that was all that it has dropped.
+/// Returns `context`'s unused memory to the driver. The result is false if releases are pending.
 bool reclaim(Context& context) {
   context.deferred_releases.collect();
   const bool is_settled = context.deferred_releases.is_empty() && context.pool.is_settled();
@@ -27,11 +27,11 @@ CUresult allocate_or_reclaim(Context& context, const std::function<CUresult()>& 
     return other.get() == &context || !other->shares_driver(context) ||
            other->device() != context.device();
   });
-  // What was dropped may be waiting for its streams, but a kernel there may be waiting for us.
+  // Pending frees wait for their streams, whose kernels may wait for this thread: hence a deadline.
   const auto deadline = std::chrono::steady_clock::now() + 10s;
   while (true) {
     bool is_settled = true;
-    // Another Device's trouble is not this call's to throw.
+    // Errors from other Devices are logged, not thrown.
     for (const auto& other : others) other->quietly([&] { is_settled &= reclaim(*other); });
     is_settled &= reclaim(context);
     status = allocate();

@@ -31,7 +31,7 @@ class Staging::Transfer {
         bytes_(bytes),
         stream_(stream) {}
 
-  /// While the bus has one chunk, the thread works on the other.
+  /// Double buffering: the thread copies one chunk while the other is being transferred.
   void work(std::span<const Chunk, 2> chunks) noexcept {
     CUcontext context = connection_.native();
     if (!note(table_.cuCtxPushCurrent(context))) return;
@@ -117,7 +117,7 @@ bool Staging::try_copy(Direction direction, CUdeviceptr device, void* host, std:
       reserve(std::min({bytes / bytes_worth_a_thread, usable_cores(), most_staging_threads}));
   if (threads == 0) return false;
 
-  queue.wait();  // So that only one thread waits for the work that is ahead.
+  queue.wait();  // Wait for earlier work here, rather than in every thread.
   Transfer transfer(connection_, direction, device, host, bytes, queue.native());
   const auto work = [&](std::size_t i) {
     transfer.work(std::span(chunks_).subspan(2 * i).first<2>());
@@ -130,7 +130,7 @@ bool Staging::try_copy(Direction direction, CUdeviceptr device, void* host, std:
     }
     work(0);
   }
-  // After a failure, a copy with no event behind it may still be using a chunk.
+  // After a failure, a copy whose event was not recorded may still be using a chunk.
   if (transfer.status != CUDA_SUCCESS) connection_.table.cuStreamSynchronize(queue.native());
   connection_.check(transfer.status, direction == Direction::to_device ? "upload" : "download");
   return true;

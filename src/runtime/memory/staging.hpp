@@ -7,8 +7,8 @@
 
 namespace cukiln::runtime {
 
-/// Large copies of ordinary host memory. The driver moves that through pinned memory with one
-/// thread, at a tenth of the bus's speed; here several threads do, each with two pinned chunks.
+/// Speeds up large copies of pageable memory. The driver stages them through pinned memory on one
+/// thread, at a tenth of the bus's speed; this uses several threads, each with two pinned chunks.
 class Staging {
  public:
   explicit Staging(const Connection& connection);
@@ -18,9 +18,8 @@ class Staging {
 
   enum class Direction { to_device, to_host };
 
-  /// Copies in the order of `queue`, and waits. Returns false, having done nothing, where the
-  /// driver does as well, or while another thread has the chunks. It needs the context to be
-  /// current.
+  /// Copies in stream order on `queue`, and waits. Returns false without copying if the driver
+  /// would be as fast, or another thread is using the chunks. The context must be current.
   bool try_copy(Direction direction, CUdeviceptr device, void* host, std::size_t bytes,
                 const Queue& queue);
 
@@ -31,7 +30,7 @@ class Staging {
   };
   class Transfer;
 
-  /// Gives how many threads there are chunks for.
+  /// Allocates chunks for up to `threads` threads. Returns how many threads have chunks.
   std::size_t reserve(std::size_t threads);
 
   const Connection& connection_;

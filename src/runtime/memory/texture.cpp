@@ -51,7 +51,7 @@ CUarray_format format_of(const Type& texel) {
 CUaddress_mode address_mode(const TextureOptions& options) {
   if (options.edge == Edge::clamp) return CU_TR_ADDRESS_MODE_CLAMP;
   if (options.edge == Edge::zero) return CU_TR_ADDRESS_MODE_BORDER;
-  // The hardware would clamp, and say nothing.
+  // Without normalized coordinates, the hardware would silently clamp.
   if (!options.normalized_coordinates) {
     throw ArgumentError("a texture wraps and mirrors only with normalized_coordinates");
   }

@@ -40,7 +40,7 @@ class runtime::ProgressState {
     return std::atomic_ref(*reinterpret_cast<std::uint32_t*>(host_.data()));
   }
 
-  /// What a launch is given. After a cancel, not even its first blocks need to ask the host.
+  /// The kernel argument. After a cancel, a pre-cancelled view, so no block reads the host's flag.
   const detail::Memory& for_launch() const { return flag() != 0 ? cancelled_view_ : state_; }
 
   bool is_done() const {
@@ -50,8 +50,8 @@ class runtime::ProgressState {
 
   void wait_for_users() const { state_.allocation->wait_for_users(); }
 
-  /// The driver may queue our copy behind a user's, and that behind the kernel. So while the kernel
-  /// runs, a copy that takes long is left for the next look.
+  /// The driver may queue our copy behind a user's copy that waits for the kernel. So while the
+  /// kernel runs, a slow copy is left for the next call, and the previous count is returned.
   std::uint64_t read_count() {
     using namespace std::chrono_literals;
     const auto deadline = is_done() ? Clock::time_point::max() : Clock::now() + 5ms;
@@ -130,7 +130,7 @@ void Progress::wait(const Callback& callback, double interval_seconds) const {
     }
     std::this_thread::sleep_for(pause);
   }
-  state_->wait_for_users();  // It brings out what the kernels printed.
+  state_->wait_for_users();  // Flushes the kernels' printf output.
   if (callback) callback(done(), total());
 }
 

@@ -39,7 +39,7 @@ CUstream Queue::reach() const {
         "for, ordered or lent");
   }
   if (native_ != CU_STREAM_PER_THREAD) return native_;
-  // No handle names another thread's stream, but the legacy stream takes turns with it.
+  // Another thread's per-thread stream has no handle, but the legacy stream synchronizes with it.
   const bool is_at_home = !has_left_its_thread_ && this_thread_number() == borrowing_thread_;
   return is_at_home ? native_ : CU_STREAM_LEGACY;
 }
@@ -71,7 +71,7 @@ bool Queue::is_idle() const {
 CUresult Queue::synchronize() const {
   const driver::Table& table = connection.table;
   if (!is_borrowed) return table.cuStreamSynchronize(native_);
-  // The lender may destroy the stream during the wait, which an event outlasts.
+  // Waits on an event, since the stream's owner may destroy the stream during the wait.
   try {
     return table.cuEventSynchronize(NativeEvent(*this).native());
   } catch (const DeviceError&) {

@@ -34,7 +34,7 @@ class NativeEvent {
 /// A native stream, destroyed with this object unless it is borrowed; or a graph's capture.
 class Queue {
  public:
-  /// A new stream. An `id` of 0 is for the runtime's own, which buffers need not remember.
+  /// Creates a stream. Id 0 marks the runtime's internal streams, which buffers do not track.
   Queue(const Connection& owner, unsigned flags, std::uint64_t queue_id);
   Queue(const Connection& borrower, CUstream borrowed, std::uint64_t queue_id);
   Queue(const Connection& owner, std::shared_ptr<Capture> into);
@@ -47,12 +47,12 @@ class Queue {
   const bool is_borrowed;
   const std::shared_ptr<Capture> capture;  ///< If set, work goes there and is not run.
 
-  /// Where work goes, for a caller that holds the Stream. Throws ArgumentError for a capture.
+  /// The stream to enqueue on; the caller must hold the Stream. Throws ArgumentError for a capture.
   CUstream native() const { return is_borrowed ? borrowed_native() : native_; }
 
-  /// Gives `call(stream)`, with a stream that is in order with all the work so far, for a caller
-  /// that need not hold the Stream. `call` must not wait, since a lender cannot have its stream
-  /// back meanwhile.
+  /// Returns `call(stream)` for a stream ordered after all work queued so far. The caller need not
+  /// hold the Stream. `call` must not block, since a borrowed stream cannot be returned to its
+  /// owner meanwhile.
   template <class Call>
   auto observe(Call call) const {
     if (!is_borrowed) return call(native_);
@@ -60,7 +60,7 @@ class Queue {
     return call(stand_in_ ? stand_in_->native_ : reach());
   }
 
-  /// Whether work given to either goes to the same place.
+  /// Whether both refer to the same native stream or capture.
   bool is_same_as(const Queue& other) const;
 
   /// Stops using a caller-owned stream. From now on `observe` uses `stand_in` instead.
@@ -76,12 +76,12 @@ class Queue {
 
  private:
   CUstream borrowed_native() const;
-  /// The borrowed stream, as this thread can name it.
+  /// The borrowed handle, or the legacy stream in place of another thread's per-thread stream.
   CUstream reach() const;
 
   CUstream native_ = nullptr;
   const std::uint64_t borrowing_thread_ = this_thread_number();
-  /// Whether it is a per-thread stream that another thread has given work.
+  /// Whether this is a per-thread stream on which another thread has queued work.
   mutable std::atomic<bool> has_left_its_thread_ = false;
   mutable std::mutex mutex_;
   mutable SharedQueue stand_in_;

@@ -53,7 +53,7 @@ SharedQueue StreamRegistry::add(SharedQueue queue) {
   return queue;
 }
 
-// The lender may now destroy it, so a stream of ours that follows it stands in.
+// The owner may now destroy the stream, so a stream of ours waits for its work and replaces it.
 bool StreamRegistry::return_to_lender(const Queue& queue) const {
   try {
     if (!queue.is_idle()) {
@@ -63,7 +63,7 @@ bool StreamRegistry::return_to_lender(const Queue& queue) const {
       return true;
     }
   } catch (const std::exception&) {
-    queue.synchronize();  // If that fails too, so does the next call that can report it.
+    queue.synchronize();  // If this fails too, a later call reports the error.
   }
   queue.give_back(always_idle);
   return false;
@@ -79,7 +79,7 @@ void StreamRegistry::retire(const SharedQueue& queue) {
   } else {
     by_id_.erase(queue->id);
   }
-  // Each stream that goes brings the next sweep nearer, even if it adds nothing to sweep.
+  // An idle stream also lowers the threshold, so that a sweep eventually happens.
   if (!has_work && sweep_at_ > 0) --sweep_at_;
   if (retired_.size() <= sweep_at_) return;
   lock.unlock();

@@ -18,7 +18,7 @@ class StreamRegistry;
 /// The streams that a buffer or a module was used on.
 class Usage {
  public:
-  /// It costs two loads for the first two streams, and never a driver call.
+  /// Records a use on `queue`. Costs two loads for the first two streams, and never a driver call.
   void note(const Queue& queue, const StreamRegistry& streams) {
     if (first_[0].load(std::memory_order_relaxed) == queue.id ||
         first_[1].load(std::memory_order_relaxed) == queue.id) {
@@ -30,11 +30,11 @@ class Usage {
   void note_everywhere() { is_everywhere_.store(true, std::memory_order_relaxed); }
   bool is_everywhere() const { return is_everywhere_.load(std::memory_order_relaxed); }
 
-  /// Those of them that may still have work.
+  /// The recorded streams that may still have work.
   std::vector<SharedQueue> queues(const StreamRegistry& streams) const;
 
   std::weak_ptr<const void> owner;  ///< What a graph that records a use must keep alive.
-  Usage* underlying = nullptr;      ///< What each use is a use of too, as a texture's memory is.
+  Usage* underlying = nullptr;      ///< Also records each use, as a texture's memory does.
 
  private:
   void note_new(const Queue& queue, const StreamRegistry& streams);
@@ -46,19 +46,19 @@ class Usage {
   std::size_t sweep_at_ = 0;
 };
 
-/// The streams of a context that cukiln knows. One that the user has dropped stays until its work
-/// is done, so a stream that is not here has none.
+/// A context's known streams. A stream that the user has dropped stays registered until its work is
+/// done, so an unregistered stream has no pending work.
 class StreamRegistry {
  public:
   explicit StreamRegistry(const Connection& connection);
 
-  /// One of the runtime's own that never has work to wait for.
+  /// An internal stream that never has work to wait for.
   const SharedQueue always_idle;
 
   SharedQueue create(unsigned flags);
   SharedQueue borrow(CUstream native);
 
-  /// The user's last handle is gone.
+  /// Call when the user's last handle to `queue` is destroyed.
   void retire(const SharedQueue& queue);
 
   /// Forgets the retired streams that have finished. It needs the context to be current.
@@ -70,7 +70,7 @@ class StreamRegistry {
 
  private:
   SharedQueue add(SharedQueue queue);
-  /// Whether it leaves work behind.
+  /// Stops using a borrowed stream. Returns whether it still had pending work.
   bool return_to_lender(const Queue& queue) const;
 
   const Connection& connection_;
