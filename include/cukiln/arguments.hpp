@@ -31,16 +31,16 @@ struct RuntimeBuffer {
 
 namespace detail {
 
-/// One argument of a launch, without its C++ type. It is a view.
+/// A type-erased, non-owning view of one launch argument.
 struct Argument {
   enum class Form : unsigned char { value, buffer, host_buffer, pointer, null, progress, texture };
 
   Form form = Form::value;
   bool is_const = false;
   Type type;                       ///< Of the value, or of the elements pointed to.
-  std::string_view name;           ///< That type's, if it is a struct or an enum.
+  std::string_view name;           ///< The name of `type`, if it is a struct or an enum.
   const void* data = nullptr;      ///< The value, or the address to pass.
-  const Memory* memory = nullptr;  ///< What the launch uses.
+  const Memory* memory = nullptr;  ///< The memory that the launch uses, if any.
 };
 
 /// `type_of`, but a complex number of any library counts as a vector of its two parts.
@@ -115,7 +115,7 @@ inline Argument to_argument(const RuntimeBuffer& buffer) {
 Argument to_argument(const Progress& progress);
 Argument to_argument(const Texture& texture);
 
-/// An argument with its own copy of the value, or its own hold on the buffer.
+/// An argument that owns a copy of the value, or keeps the buffer alive.
 struct StoredArgument {
   Argument description;
   std::string bytes;

@@ -32,9 +32,9 @@ class Buffer {
     requires(!is_writable)
   Buffer(const Buffer<U>& other) : state_(other.state_) {}
 
-  /// Uses memory on `device` that other code allocated. `owner` is kept until the last copy is gone
-  /// and the device's streams have done what they held then; without one, the memory must last
-  /// that long.
+  /// Wraps memory on `device` that other code allocated. `owner` is kept until the last copy of the
+  /// buffer is destroyed and the work queued on the device's streams by then has finished. Without
+  /// an owner, the caller must keep the memory valid that long.
   static Buffer borrow(const Device& device, DevicePointer<T> native, Size count,
                        std::shared_ptr<const void> owner = {}) {
     return Buffer(detail::Memory::borrow(device, native.native(), count, sizeof(T), alignof(T),
@@ -85,16 +85,16 @@ class Buffer {
     state_.upload(from.data(), from.size(), sizeof(T), stream);
   }
 
-  /// Copies from a buffer of the same size, on any device. `stream` may be either's. A copy between
-  /// a GPU and the CPU device has finished when this returns.
+  /// Copies from a buffer of the same size, on any device. `stream` may belong to either device. A
+  /// copy between a GPU and the CPU device has finished when this returns.
   void copy_from(const Buffer<const value_type>& from, const Stream& stream = {}) const
     requires is_writable
   {
     state_.copy_from(from.state_, sizeof(T), stream);
   }
 
-  /// Copies to the host. Only into a HostBuffer of this device does a copy on a stream return
-  /// before it is done.
+  /// Copies to the host. The copy is asynchronous only if a stream is given and `to` is a
+  /// HostBuffer of this device.
   void download(std::span<value_type> to, const Stream& stream = {}) const {
     state_.download(to.data(), to.size(), sizeof(T), stream);
   }
@@ -112,7 +112,7 @@ class Buffer {
     }
   }
 
-  /// The address as a number, for judging alignment and overlap. It has no bearing on order.
+  /// The address, for alignment and overlap checks. Unlike `pointer`, it adds no synchronisation.
   std::uintptr_t address() const { return state_.address; }
 
   /// The address, for a struct or for other CUDA code. From then on, the buffer counts as used on

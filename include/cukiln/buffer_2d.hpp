@@ -9,8 +9,8 @@
 
 namespace cukiln {
 
-/// Rows in a device's memory, made by `Device::allocate_2d`. The element at (x, y) is
-/// `buffer()[y * pitch() + x]`. Order and lifetime are those of a Buffer.
+/// A pitched 2D array in device memory, made by `Device::allocate_2d`. The element at (x, y) is
+/// `buffer()[y * pitch() + x]`. Stream ordering and lifetime are as for a Buffer.
 ///
 ///     blur.launch(ck::cover(image.width(), image.height()), image.buffer(), image.pitch());
 template <class T>
@@ -38,7 +38,7 @@ class Buffer2D {
   std::size_t height() const { return rows_.height; }
   /// The elements, not bytes, from the start of one row to that of the next.
   std::size_t pitch() const { return rows_.pitch; }
-  /// All rows with their padding: for a kernel, for `fill`, and for `copy_from` one of this shape.
+  /// All rows with their padding: for a kernel, `fill`, or `copy_from` between equal shapes.
   const Buffer<T>& buffer() const { return buffer_; }
   /// The device that made or borrowed it. Throws ArgumentError if it is default-constructed.
   Device device() const;

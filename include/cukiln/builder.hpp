@@ -18,7 +18,7 @@ namespace cukiln::builder {
 
 /// How to write a module.
 struct ModuleOptions {
-  /// The `.target`, such as `sm_80`. If empty, the lowest that serves, from `sm_70` on.
+  /// The `.target`, such as `sm_80`. If empty, the lowest that the code allows, from `sm_70` on.
   Name target{};
   /// Give each instruction the line of the C++ that added it, for faults and profilers.
   bool line_info = false;
@@ -41,19 +41,19 @@ class Module {
   /// Begins a kernel.
   Function kernel(std::string_view name, const std::vector<Declaration>& parameters = {},
                   const LaunchBounds& bounds = {}, Site site = Site::here()) const;
-  /// Begins a device function, which other inputs can call. With no name, `result` means none.
+  /// Begins a device function, which other inputs can call. An unnamed `result` means `void`.
   Function function(std::string_view name, const std::vector<Declaration>& parameters = {},
                     const Declaration& result = {}, Site site = Site::here()) const;
   /// Declares a device function that another input or the device runtime defines.
   Operand external_function(std::string_view name, const std::vector<Declaration>& parameters = {},
                             const Declaration& result = {}, Site site = Site::here()) const;
-  /// A variable in global, constant or shared memory. As an operand, it is its address there.
+  /// A variable in global, constant or shared memory. The operand is its address in that space.
   Operand variable(Space space, const Declaration& declaration, Site site = Site::here()) const;
 
-  /// Folds constants, and removes repeated and dead code. It is for a module that is complete.
+  /// Folds constants, and removes repeated and dead code. Call it once the module is complete.
   void optimize() const;
 
-  /// The PTX, with the lowest `.version` that serves. A body needs no final `ret`.
+  /// The PTX, with the lowest `.version` that the code allows. A body needs no final `ret`.
   std::string text() const;
   /// The PTX, to build or to link with other inputs.
   Input input() const { return Input::ptx(text(), name()); }

@@ -3,7 +3,7 @@
  * A function that can fail returns NULL, or an error that the caller frees. It writes its result
  * through its last parameter, and only if it succeeds. Handles may be used from any thread and
  * freed in any order; a linker or an argument list serves one thread at a time. Freeing NULL does
- * nothing. A NULL stream means what no stream does in C++. */
+ * nothing. A NULL stream is the same as passing no stream in C++. */
 
 #ifndef CUKILN_CUKILN_H
 #define CUKILN_CUKILN_H
@@ -27,7 +27,7 @@ typedef struct cukiln_buffer cukiln_buffer;       /**< A typed array on a device
 typedef struct cukiln_arguments cukiln_arguments; /**< A reusable list of arguments. */
 typedef struct cukiln_progress cukiln_progress;   /**< Counts a kernel's steps, and cancels it. */
 
-/** One for each of the exceptions of C++. */
+/** The kind of an error: one for each C++ exception class. */
 typedef enum cukiln_error_kind {
   CUKILN_OTHER_ERROR,
   CUKILN_INPUT_ERROR,
@@ -56,11 +56,11 @@ typedef enum cukiln_type {
   CUKILN_F64
 } cukiln_type;
 
-/** Which sort it is. */
+/** The kind of `error`. */
 cukiln_error_kind cukiln_error_kind_of(const cukiln_error* error);
 /** What failed, where, and what to do. It lasts as long as the error. */
 const char* cukiln_error_message(const cukiln_error* error);
-/** All that the compiler or the linker printed. Likewise. */
+/** All that the compiler or the linker printed. It lasts as long as the error. */
 const char* cukiln_error_log(const cukiln_error* error);
 /** Frees it. */
 void cukiln_error_free(cukiln_error* error);
@@ -69,9 +69,9 @@ void cukiln_error_free(cukiln_error* error);
 cukiln_error* cukiln_gpu_count(int* count);
 /** Opens `auto`, `cpu`, `gpu` or `gpu:N`. */
 cukiln_error* cukiln_device_open(const char* id, cukiln_device** device);
-/** Such as `NVIDIA H200`. It lasts as long as the handle. */
+/** The device's name, such as `NVIDIA H200`. It lasts as long as the handle. */
 const char* cukiln_device_name(const cukiln_device* device);
-/** What to build for, such as `sm_90`. Likewise. */
+/** What to build for, such as `sm_90`. It lasts as long as the handle. */
 const char* cukiln_device_target(const cukiln_device* device);
 /** Waits for all its work. */
 cukiln_error* cukiln_device_wait(cukiln_device* device);
@@ -89,7 +89,7 @@ void cukiln_stream_free(cukiln_stream* stream);
 cukiln_error* cukiln_linker_create(const char* target, cukiln_linker** linker);
 /** Adds a file of any kind, a saved image too. */
 cukiln_error* cukiln_linker_add_file(cukiln_linker* linker, const char* path);
-/** Adds a copy of what such a file holds. `name` appears in messages. */
+/** Adds an input of any kind from memory, copying it. `name` appears in messages. */
 cukiln_error* cukiln_linker_add_bytes(cukiln_linker* linker, const void* bytes, size_t size,
                                       const char* name);
 /** Adds a header that exists only in memory. */
@@ -122,7 +122,7 @@ cukiln_error* cukiln_buffer_create(cukiln_device* device, cukiln_type element, s
 /** Copies from the host. `size`, in bytes, must be the buffer's. */
 cukiln_error* cukiln_buffer_upload(cukiln_buffer* buffer, const void* from, size_t size,
                                    cukiln_stream* stream);
-/** Copies to the host, likewise. */
+/** Copies to the host. `size`, in bytes, must be the buffer's. */
 cukiln_error* cukiln_buffer_download(cukiln_buffer* buffer, void* to, size_t size,
                                      cukiln_stream* stream);
 /** Frees the handle, and the memory once nothing uses it. */
@@ -149,7 +149,7 @@ cukiln_error* cukiln_kernel_launch(cukiln_kernel* kernel, const size_t grid[3],
 /** Frees the handle. */
 void cukiln_kernel_free(cukiln_kernel* kernel);
 
-/** Receives the steps done and the total, with the pointer that was given with it. */
+/** Receives the steps done, the total, and the `user` given to `cukiln_progress_wait`. */
 typedef void (*cukiln_progress_callback)(uint64_t done, uint64_t total, void* user);
 
 /** Makes a progress, for a kernel that takes a `cukiln::Progress`. */
@@ -160,7 +160,7 @@ cukiln_error* cukiln_progress_done(cukiln_progress* progress, uint64_t* done);
 /** Waits for the kernels that use it. `callback` may be NULL. */
 cukiln_error* cukiln_progress_wait(cukiln_progress* progress, cukiln_progress_callback callback,
                                    void* user);
-/** Asks them to stop. It waits for nothing. */
+/** Asks the kernels that use `progress` to stop. It never blocks. */
 void cukiln_progress_cancel(cukiln_progress* progress);
 /** Frees the handle. */
 void cukiln_progress_free(cukiln_progress* progress);

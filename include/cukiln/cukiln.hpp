@@ -1,6 +1,6 @@
 #pragma once
 
-// All of cukiln.
+// All of cukiln's C++ API, except <cukiln/algorithms.hpp>.
 #include <cukiln/arguments.hpp>
 #include <cukiln/buffer.hpp>
 #include <cukiln/buffer_2d.hpp>

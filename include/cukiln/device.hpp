@@ -32,7 +32,7 @@ struct DeviceOptions {
   bool private_context = false;
   /// Report data races in shared and global memory. For the CPU device; implies a private context.
   bool check_races = false;
-  /// Report reads of memory that nothing has written. Likewise.
+  /// Report reads of uninitialised memory. For the CPU device; implies a private context.
   bool check_uninitialized = false;
 };
 
@@ -40,14 +40,14 @@ struct DeviceOptions {
 /// used from any thread, and leaves the thread's current CUDA context as it was.
 class Device {
  public:
-  /// What `CUKILN_DEVICE` names, else the first GPU. With no driver or no GPU, or with a check to
-  /// make, it is the CPU device. A driver that is there but broken throws DeviceError.
+  /// The device that `CUKILN_DEVICE` names, else the first GPU. With no driver or no GPU, or if
+  /// `options` enables a check, the CPU device. An installed but broken driver throws DeviceError.
   static Device automatic(const DeviceOptions& options = {});
   /// A GPU, counted from 0.
   static Device gpu(int index = 0, const DeviceOptions& options = {});
   /// The CPU device, which executes PTX on the host.
   static Device cpu(const DeviceOptions& options = {});
-  /// By `auto`, `cpu`, `gpu` or `gpu:N`.
+  /// The device with this id: `auto`, `cpu`, `gpu` or `gpu:N`.
   static Device named(std::string_view id, const DeviceOptions& options = {});
   /// Uses a GPU's `CUcontext`, which must outlive the device and all that is made from it.
   static Device borrow(CUctx_st* native);
@@ -85,7 +85,7 @@ class Device {
   template <class Body>
   void parallel_for(const Dim3& extent, Body&& body, const Stream& stream = {},
                     const TraceOptions& options = {}) const;
-  /// Likewise `body()`, for each thread of a given grid and block.
+  /// Like `parallel_for`, but runs `body()` in each thread of the given grid and block.
   template <class Body>
   void launch(const LaunchConfig& config, Body&& body, const TraceOptions& options = {}) const;
   /// Traces, once, a lambda whose parameters are `Value<T>` and `Pointer<T>`. The host numbers that
@@ -143,7 +143,7 @@ class Device {
                                              pitch);
   }
 
-  /// Where launches go that name no stream. It keeps order with CUDA's own default stream, and so
+  /// The stream for launches that name none. It synchronises with CUDA's default stream, and so
   /// with PyTorch's.
   Stream default_stream() const;
   /// Waits for all work in the device's context.

@@ -17,7 +17,7 @@ struct DeviceInfo {
   int capability = 0;              ///< The compute capability: 90 for 9.0.
   std::size_t memory_bytes = 0;    ///< In all.
   std::size_t l2_cache_bytes = 0;  ///< In all.
-  int multiprocessors = 0;         ///< Cores, on the CPU device.
+  int multiprocessors = 0;         ///< On the CPU device, the worker threads, but at least 16.
   int warp_size = 0;               ///< Threads.
 
   Dim3 max_grid{};                         ///< Blocks, in each dimension.

@@ -21,7 +21,7 @@ class DevicePointer {
   constexpr DevicePointer(std::nullptr_t) {}
   /// From an address that is valid on the device, such as `cudaMalloc` gives.
   constexpr explicit DevicePointer(T* address) : address_(address) {}
-  /// Adds const, or forgets the type.
+  /// Adds const, or converts to `void`.
   template <class U>
     requires std::is_convertible_v<U*, T*>
   constexpr DevicePointer(DevicePointer<U> other) : address_(other.native()) {}

@@ -27,9 +27,9 @@ class Graph {
   /// Gives work to the stream: launches, lambdas, fills, copies and other graphs.
   using Body = std::function<void(const Stream&)>;
 
-  /// Calls `body` with a stream that records its work and runs none. What `body` does without that
-  /// stream happens at once. An upload of ordinary memory is recorded with the values that it has
-  /// now, and one of the device's HostBuffer reads it at each replay; a download needs the latter.
+  /// Calls `body` with a stream that records work instead of running it. Other work in `body` runs
+  /// at once. An upload from ordinary memory records its current values; an upload from a
+  /// HostBuffer of this device reads it at each replay. A download must go to such a HostBuffer.
   Graph(const Device& device, const Body& body);
 
   /// Queues the work, in the order in which it was recorded, and after the graph's earlier

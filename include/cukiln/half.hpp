@@ -8,7 +8,7 @@ namespace cukiln {
 
 /// What templates need from the library. Not for users: it may change in any release.
 namespace detail {
-/// For a floating kind of up to 16 bits. Those of fewer saturate.
+/// For floating-point kinds of up to 16 bits. The 8-bit and 4-bit kinds saturate.
 std::uint16_t encode_float(double value, TypeKind kind);
 float decode_float(std::uint16_t bits, TypeKind kind);
 }  // namespace detail

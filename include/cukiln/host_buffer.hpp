@@ -27,7 +27,7 @@ class HostBuffer {
   bool empty() const { return state_.bytes == 0; }
   /// The device that made or borrowed it. Throws ArgumentError if it is default-constructed.
   Device device() const;
-  /// The first element. Reading and writing wait for nothing.
+  /// A pointer to the first element. Host accesses do not synchronise with the device.
   T* data() const { return reinterpret_cast<T*>(state_.address); }
   /// The start of the range.
   T* begin() const { return data(); }

@@ -43,7 +43,7 @@ class Image {
  public:
   /// Reads what `save` wrote, with this release or an earlier one.
   static Image load(const Path& path);
-  /// Reads what `bytes` gave.
+  /// Reads an image from the result of `bytes()`.
   static Image from_bytes(std::span<const std::byte> bytes);
 
   /// Writes the whole image. As an `Input`, the file also serves in later links.
@@ -57,7 +57,7 @@ class Image {
   bool is_relocatable() const;
   /// The machine code. Empty for a PTX-only target, and for a library of several units.
   std::span<const std::byte> cubin() const;
-  /// The PTX of each input that had or gave some.
+  /// The PTX of each input that contained PTX or was compiled to it.
   std::vector<PtxUnit> ptx() const;
 
   /// The kernels of the user's inputs; those that toolkit libraries bring along are left out.

@@ -17,7 +17,7 @@ struct InputState;
 
 /// What an input holds.
 enum class InputKind {
-  automatic,  ///< Told by the content.
+  automatic,  ///< Detected from the content.
   cuda,       ///< CUDA C++.
   ptx,        ///< PTX text.
   cubin,      ///< Machine code, finished or relocatable.
@@ -40,7 +40,7 @@ class Input {
   static Input cuda(std::string text, std::string name = "source.cu");
   /// PTX. `name` appears in messages.
   static Input ptx(std::string text, std::string name = "source.ptx");
-  /// A copy of what a file of any kind holds.
+  /// An input of any kind from memory. The bytes are copied.
   static Input bytes(std::span<const std::byte> bytes, std::string name,
                      InputKind kind = InputKind::automatic);
   /// An earlier build, usually a relocatable one.

@@ -14,7 +14,7 @@ struct ToolkitInfo {
   std::string nvcc{};                          ///< Compiles sources that hold host code.
   std::vector<std::string> include_folders{};  ///< The toolkit's headers.
   std::vector<std::string> searched{};         ///< Where a toolkit was sought, in order.
-  std::vector<std::string> problems{};         ///< Each part missing or passed over, with its cure.
+  std::vector<std::string> problems{};         ///< Each missing or skipped part, with its fix.
 };
 
 /// Finds the toolkit as a build would. `CUKILN_TOOLKIT` names its folder and ends the search.
@@ -28,7 +28,7 @@ struct DriverInfo {
   bool is_broken = false;  ///< Whether it is installed but fails.
 };
 
-/// Loads the driver if there is one, and says how that went.
+/// Loads the driver if there is one, and reports its version or its failure.
 DriverInfo driver_info();
 
 }  // namespace cukiln

@@ -16,7 +16,7 @@ namespace runtime {
 class Function;
 }
 
-/// What a kernel takes of its device.
+/// The device resources that a kernel uses.
 struct KernelResources {
   int registers = 0;              ///< For each thread.
   std::size_t shared_bytes = 0;   ///< Static shared memory, for each block.
@@ -36,8 +36,7 @@ class Kernel {
  public:
   /// Uses a `CUfunction` of the device's context, which must outlive all copies and their launches.
   ///
-  ///     auto kernel = ck::Kernel::borrow(device, function, ck::signature_of<void(float*,
-  ///     int)>("k"));
+  ///     auto k = ck::Kernel::borrow(device, function, ck::signature_of<void(float*, int)>("k"));
   static Kernel borrow(const Device& device, CUfunc_st* native, const Signature& signature);
 
   /// Launches with the given grid and block.
@@ -57,18 +56,17 @@ class Kernel {
     launch(config_for(cover), arguments...);
   }
 
-  /// The grid and block that `cover` comes to for this kernel.
+  /// The grid and block that this kernel would be launched with for `cover`.
   LaunchConfig config_for(const Cover& cover) const;
 
-  /// How many blocks of this size the whole device can hold at once: the most for a cooperative
-  /// grid.
+  /// How many blocks of this size can be resident at once: the limit for a cooperative grid.
   std::size_t max_resident_blocks(Dim3 block, Size shared_bytes = 0) const;
 
   /// Its names and parameters.
   const Signature& signature() const;
-  /// What it takes of the device.
+  /// The kernel's use of registers and memory.
   const KernelResources& resources() const;
-  /// The module that it is in, and with it the module's variables.
+  /// The module that contains the kernel, which gives access to its variables.
   Module module() const;
   /// The `CUfunction`, valid as long as this kernel.
   CUfunc_st* native() const;

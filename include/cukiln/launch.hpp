@@ -10,9 +10,9 @@ namespace cukiln {
 
 /// The shape of a launch: `{.grid = {40, 30}, .block = {16, 16}, .stream = stream}`.
 struct LaunchConfig {
-  Dim3 grid{};   ///< In blocks, but see `Signature::grid_cluster`. With none, nothing runs.
+  Dim3 grid{};   ///< In blocks, but see `Signature::grid_cluster`. If empty, nothing runs.
   Dim3 block{};  ///< In threads.
-  /// Dynamic shared memory for each block. More than 48 KiB needs no further step.
+  /// Dynamic shared memory for each block. More than 48 KiB needs no opt-in.
   Size shared_bytes{};
   /// If none, the device's default stream.
   Stream stream{};

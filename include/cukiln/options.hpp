@@ -65,7 +65,7 @@ struct BuildOptions {
   bool precompile_headers = true;
 };
 
-/// Options for one input. Lists add to the build's, and the rest take their place.
+/// Options for one input. Lists add to the build's lists; other fields override the build's.
 struct InputOptions {
   std::vector<std::string> instantiate{};  ///< As in BuildOptions.
   std::vector<Define> defines{};           ///< As in BuildOptions.

@@ -7,8 +7,8 @@
 
 namespace cukiln {
 
-/// The name of a file or a folder, from a string or a `std::filesystem::path`. That one's header
-/// would cost every file that uses cukiln a third of a second.
+/// The name of a file or a folder, from a string or a `std::filesystem::path`. This class avoids
+/// `<filesystem>`, which would add a third of a second to every compile that includes cukiln.
 class Path {
  public:
   /// Empty.

@@ -29,7 +29,7 @@ class Progress {
   /// Receives the steps done and the total.
   using Callback = std::function<void(std::uint64_t done, std::uint64_t total)>;
 
-  /// `total` is only handed back: the count may end above or below it.
+  /// `total` is only reported, not enforced: the count may end above or below it.
   Progress(const Device& device, Size total);
 
   /// The steps so far. It never goes back, and is exact once the kernels have finished.
@@ -43,8 +43,8 @@ class Progress {
   /// exact count. It throws the kernel's fault, if there is one.
   void wait(const Callback& callback = {}, double interval_seconds = 0.02) const;
 
-  /// Makes `cancelled` true in kernels, within a millisecond and for good. It waits for nothing,
-  /// and may be called from any thread and from a signal handler.
+  /// Makes `cancelled` true in kernels, within a millisecond and permanently. It never blocks, and
+  /// may be called from any thread and from a signal handler.
   void cancel() const noexcept;
   /// Whether `cancel` was called.
   bool is_cancelled() const noexcept;

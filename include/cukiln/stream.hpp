@@ -50,8 +50,8 @@ class Stream {
   /// A new stream on `device`.
   explicit Stream(const Device& device);
   /// Uses a `CUstream` or `cudaStream_t` of the device's context, which must outlive all copies.
-  /// `cudaStreamPerThread` is the calling thread's; other threads reach it through CUDA's legacy
-  /// stream, which keeps order with it.
+  /// `cudaStreamPerThread` means the calling thread's stream; other threads use CUDA's legacy
+  /// default stream instead, which synchronises implicitly with it.
   static Stream borrow(const Device& device, CUstream_st* native);
 
   /// Whether all work queued so far has finished. It never waits.
@@ -62,7 +62,7 @@ class Stream {
   Event record() const;
   /// Holds back work queued from now on until `event`. The host does not wait.
   void after(const Event& event) const;
-  /// Likewise, until all that `other` has queued so far.
+  /// Holds back work queued from now on until the work queued on `other` so far has finished.
   void after(const Stream& other) const;
 
   /// The device that it was made on. Throws ArgumentError for no stream.

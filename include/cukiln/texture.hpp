@@ -18,7 +18,7 @@ enum class Filter : std::uint8_t {
 enum class Edge : std::uint8_t {
   clamp,   ///< The texel at the edge.
   wrap,    ///< The texture again. It needs normalised coordinates.
-  mirror,  ///< Its mirror image. Likewise.
+  mirror,  ///< The texture's mirror image. It needs normalised coordinates.
   zero,
 };
 
@@ -28,7 +28,7 @@ struct TextureOptions {
   Edge edge = Edge::clamp;          ///< In both directions.
   /// Coordinates run from 0 to 1. Otherwise the centre of texel (x, y) is at (x + 0.5, y + 0.5).
   bool normalized_coordinates = false;
-  /// Integers of 8 and 16 bits read as floats from 0, or from -1, to 1.
+  /// Read 8-bit and 16-bit integers as floats: in [0, 1] if unsigned, in [-1, 1] if signed.
   bool normalized_values = false;
 };
 

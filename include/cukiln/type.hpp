@@ -30,7 +30,7 @@ std::string to_string(const Type& type);
 
 namespace detail {
 
-/// Whether it has 8 or 4 bits, and is a struct to CUDA.
+/// Whether `kind` is an 8-bit or 4-bit format, which CUDA represents as a struct.
 constexpr bool is_narrow(TypeKind kind) { return kind >= TypeKind::float8_e4m3; }
 constexpr bool is_floating(TypeKind kind) {
   return kind == TypeKind::floating || kind == TypeKind::bfloat16 ||

@@ -28,7 +28,7 @@ constexpr std::size_t round_up(std::size_t count, std::size_t multiple) {
   return divide_up(count, multiple) * multiple;
 }
 
-/// The widest access that divides a number of bytes. Join several numbers with `|`.
+/// The widest access size that divides `bytes`. For several addresses or sizes, pass their OR.
 constexpr std::size_t access_width(std::uint64_t bytes) {
   return std::size_t{1} << std::countr_zero(bytes | widest_access);
 }
@@ -39,7 +39,7 @@ Stream stream_or_default(const Device& device, const Stream& stream);
 /// Throws ArgumentError.
 [[noreturn]] void refuse(std::string_view algorithm, const std::string& problem);
 
-/// `3 x 4`.
+/// The shape for messages, such as `3 x 4`.
 std::string shape_of(const detail::MatrixLayout& matrix);
 
 /// Memory in `lines` runs of `length` bytes, `stride` bytes apart.
@@ -59,7 +59,7 @@ Region region_of(const AnyMatrix<Byte>& matrix) {
           (matrix.lines > 1 ? matrix.stride : matrix.length) * each};
 }
 
-/// Exact, unless both have several lines and their strides differ: then, whether their spans do.
+/// Exact, except for multi-line regions of different strides, whose whole spans are compared.
 bool overlap(Region a, Region b);
 
 /// The number of elements in each input, which must be the same.

@@ -54,7 +54,7 @@ void LookBack::publish(const Value<int>& level, const Words& total) const {
   }
 }
 
-/// Gives lane 0 the total of the earlier siblings, of which there must be one.
+/// Returns, in lane 0, the total of the earlier siblings at `level`. At least one must exist.
 Words LookBack::gather(const Value<int>& level) {
   const Value<int> count = digit(level);
   const Pointer<std::uint64_t> from =
@@ -80,7 +80,7 @@ void LookBack::exchange(const Words& total, const std::function<void(const Words
   Words subtree = total;
   CK_IF (tiles_.warp == 0) publish(0, subtree);
   CK_FOR (own, tiles_.warp, levels, plan_.warps, Unroll{1}) {
-    // The warp with level 0 also climbs, as long as the tile is the last under its ancestor.
+    // The warp for level 0 also publishes the totals of ancestors whose last tile this is.
     Value<int> level = own;
     Value<bool> goes_on = digit(level) != 0;
     CK_WHILE (goes_on) {

@@ -12,25 +12,25 @@
 
 namespace cukiln::algorithms {
 
-/// The tree's memory, cleared by work on the pass's stream: a counter, then each word of each total
-/// beside a flag, so that one load brings both.
+/// Allocates the tree and zeroes it on the pass's stream. It holds a tile counter, then the totals.
+/// Each word of a total is packed with a ready flag, so that one load reads both.
 Buffer<std::uint64_t> allocate_tile_tree(const Pass& pass, std::size_t tiles);
 
 struct TreeShape {
   int levels;  ///< Below the root.
 };
 
-/// A prologue makes it. The whole block calls each function.
+/// Constructed in the prologue (see prologue.hpp). All threads of the block call each function.
 class LookBack : Specialized<TreeShape> {
  public:
   LookBack(const Buffer<std::uint64_t>& tree, std::size_t tile_count, const Tiles& tiles,
            Combiner& combine);
 
-  /// The block's tile. They are dealt out in order, so that a block waits only for running ones.
+  /// Claims the block's tile. Tiles are claimed in order, so a block waits only for running blocks.
   Value<unsigned> take_tile();
 
-  /// Publishes `total`, which warp 0 holds in lane 0. Then calls `use` under a condition for each
-  /// part of what precedes the tile, the nearest first.
+  /// Publishes `total`, which warp 0 holds in lane 0. Then calls `use`, inside a `CK_IF`, with each
+  /// partial total of the preceding tiles, the nearest first.
   void exchange(const Words& total, const std::function<void(const Words&)>& use);
 
  private:

@@ -1,7 +1,7 @@
 #pragma once
 
-// The shapes of the kernels. An algorithm checks its arguments, chooses a plan for their size, and
-// runs that. Tests and the tuning benchmark run others.
+// The tuning parameters of the kernels. An algorithm checks its arguments, chooses a plan for their
+// size, and runs it. Tests and the tuning benchmark pass their own plans to `*_with`.
 
 #include <cukiln/algorithms.hpp>
 
@@ -15,9 +15,9 @@ struct PassPlan {
   int warps = 8;  ///< In a block.
   int rows = 1;
   int group = 1;
-  int steps = 1;            ///< That each warp of a reduction takes.
+  int steps = 1;            ///< Steps per warp, in a reduction.
   int resident_blocks = 0;  ///< To fit on a multiprocessor; if 0, the assembler decides.
-  int digit_bits = 5;       ///< A scan's tiles form a tree, with 2 to this power in each branch.
+  int digit_bits = 5;       ///< log2 of the fan-out of a scan's tree of tiles.
 };
 
 void transform_with(const detail::Pass& pass, const PassPlan& plan);
@@ -29,8 +29,8 @@ void scan_with(const detail::Pass& pass, const detail::AnyOperation& operation,
 /// For the functions of rows. A team of threads holds a row, or a piece of a longer one.
 struct RowPlan {
   int team = 1;    ///< Threads: a power of two, or whole warps.
-  int groups = 1;  ///< That each thread holds.
-  int group = 1;   ///< The neighbouring elements that it moves at once.
+  int groups = 1;  ///< Groups per thread.
+  int group = 1;   ///< Consecutive elements per group, moved in one access.
 };
 
 void rows_with(const detail::RowPass& pass, const RowPlan& plan);
@@ -39,12 +39,12 @@ struct GemmPlan {
   int rows, columns;            ///< Of the result, in a block.
   int k;                        ///< The terms of each sum that are copied at once.
   int warp_rows, warp_columns;  ///< Of the result, in a warp.
-  int stages;                   ///< How many such copies shared memory holds.
+  int stages;                   ///< Pipeline stages in shared memory.
   int resident_blocks = 1;
   int splits = 1;       ///< How many blocks share each sum.
-  int capability = 80;  ///< Whose instructions it may use.
+  int capability = 80;  ///< The compute capability whose instructions the kernel may use.
 
-  /// And the tensor cores, which came with it.
+  /// Also decides whether the tensor cores are used: both need compute capability 8.0.
   bool has_cp_async() const { return capability >= 80; }
 };
 

@@ -1,10 +1,10 @@
 #pragma once
 
-// Tracing a long kernel takes far more time than launching it. So a kernel is a class. Its
-// constructor is the prologue, which is traced at every call. Its `run` is the body, which is
-// traced only after a prologue that is new, and which sees nothing but the members. Each member is
-// a traced value, is Specialized, or follows from those that are: so the prologue's trace decides
-// the body.
+// Tracing a long kernel takes far more time than launching it, so each kernel is a class in two
+// parts. The constructor is the prologue, traced at every call. `run` is the body, traced only when
+// the prologue's trace is new. The body sees only the members, and each member is a traced value,
+// is Specialized, or is derived from those. So the prologue's trace determines the body and serves
+// as its cache key.
 
 #include <cukiln/detail/callbacks.hpp>
 #include <cukiln/lambda.hpp>
@@ -56,7 +56,7 @@ void trace_unused_call(Call call, std::string_view algorithm, const Region& outp
 
 inline std::atomic<unsigned> kernel_classes = 0;
 
-/// Traces a kernel whose prologue has just made it. Host numbers in the body are constants.
+/// Traces the body of a newly constructed kernel. Host numbers in the body are constants.
 template <class Kernel>
 void trace_body(Kernel&& kernel) {
   static const unsigned its_class = ++kernel_classes;

@@ -15,7 +15,7 @@ PassPlan plan_reduction(const Pass& pass, std::size_t most_blocks) {
                 .group = group_for(largest_element(pass))};
   const std::size_t size = pass.inputs[0].size();
   const auto steps = [&] { return divide_up(size, step_size(plan) * plan.warps); };
-  // Up to here, one block takes less time than a second launch.
+  // For up to 8 steps, one block takes less time than a second launch.
   if (steps() <= 8) most_blocks = 1;
   if (steps() >= 4 * std::min<std::size_t>(most_blocks, 256) && largest_element(pass) <= 16) {
     plan.rows = plan.group > 4 ? 2 : 4;
@@ -39,7 +39,7 @@ class Reduction {
   void run() {
     const Index block = block_index().x;
     const Index first = block * plan_.warps * span_;
-    // Warps whose order does not matter take turns, and so read the block's run front to back.
+    // If order does not matter, the warps interleave, so the block reads its range sequentially.
     const Index apart = is_ordered_ ? span_ : Index(step_);
     const Index own = first + tiles_.warp * apart;
     const SharedElements totals(plan_.warps, total_.size());
@@ -89,8 +89,8 @@ class Reduction {
     return min(quotient(max(elements, 0) + (plan_.group - 1), plan_.group), warp_size);
   }
 
-  /// The lane's elements combined, or in lane 0 the whole step's if order matters. Unless it is
-  /// null, only `count` elements of the step are there.
+  /// Combines the lane's elements; if order matters, combines the whole step into lane 0. If
+  /// `count` is not null, only the step's first `count` elements are valid.
   Words fold_step(Elements elements, const Value<int>* count) {
     const auto append = [&](std::size_t to, std::size_t from) {
       if (count == nullptr) return combine_.append(elements[to], elements[from]);

@@ -8,7 +8,7 @@ namespace {
 
 constexpr float infinity = std::numeric_limits<float>::infinity();
 
-/// Calls `visit` with the summaries that are this member's, and the number of columns in each.
+/// Calls `visit(summary, columns)` for this thread's share of the row's piece summaries.
 template <class Visit>
 void for_each_summary(const TracedRows& rows, const Team& team,
                       const Pointer<const double2>& summaries, Visit visit) {
@@ -71,7 +71,7 @@ void softmax_finish(RowPiece& piece, const Value<float4>& coefficients) {
 
 // The norms. A summary is the mean, or 0 for rms_norm, and the sum of squared deviations from it.
 
-/// A piece has at most 2¹⁵ values. With these, their squares never overflow a float.
+/// A piece has at most 2¹⁵ values. This threshold and these scales keep its float sums finite.
 constexpr float huge_value = 0x1p55F, huge_scale = 0x1p-72F, sum_scale = 0x1p-15F;
 
 template <class T>
@@ -81,12 +81,12 @@ Value<float> scale_for(const Value<T>& magnitude) {
 
 Value<float> inverse_deviation(const TracedRows& rows, const Value<float>& variance,
                                const Value<float>& scale) {
-  // Scaled down, epsilon would vanish, and a constant row become 0 / 0.
+  // The scaled epsilon may underflow to 0, which would make a constant row 0 / 0.
   const Value<float> scaled = rows.epsilon * scale * scale + std::numeric_limits<float>::min();
   return fast::rsqrt(variance + select(scale == 1, rows.epsilon, scaled));
 }
 
-/// Of the values times `scale`. The mean is `centre + correction`, which is finer than one float.
+/// Moments of `x * scale`. The mean is `centre + correction`, more precise than one float.
 struct Moments {
   Value<float> scale = 1, centre = 0, correction = 0, variance = 0;
 };
@@ -120,7 +120,7 @@ Moments centre_and_measure(RowPiece& piece) {
   sums = piece.team.combine(
       sums, [](const auto& a, const auto& b) { return Value<float2>{a.x + b.x, a.y + b.y}; });
   if (is_centred) {
-    // A step of Newton's makes the quotient exact where it can be, so that a constant row gives 0.
+    // One Newton step makes the quotient exact where it can be, so that a constant row gives 0.
     const Value<float> rough = sums.x * inverse;
     moments.correction = fma(fma(-rough, count, sums.x), inverse, rough);
   }

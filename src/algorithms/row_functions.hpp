@@ -8,7 +8,7 @@ namespace cukiln::algorithms {
 /// one goes through the other three, a launch for each.
 struct RowSteps {
   void (*whole)(RowPiece& piece);
-  /// What the rest of the row needs to know of a piece.
+  /// Reduces a piece to the statistics that `merge` needs.
   Value<double2> (*summarize)(RowPiece& piece);
   /// From the summaries of a row to its coefficients.
   Value<float4> (*merge)(const TracedRows& rows, const Team& team,

@@ -18,10 +18,10 @@ struct RowTraits {
   RowFunction function;
   bool has_weight, has_bias;
   bool is_split;              ///< Whether a row has several pieces.
-  std::uint8_t whole_groups;  ///< How many of a thread's are within the row, for every thread.
+  std::uint8_t whole_groups;  ///< Groups per thread that need no bounds check.
 };
 
-/// A pass as its kernels see it. A prologue makes it.
+/// The kernels' view of a RowPass. Constructed in the prologue (see prologue.hpp).
 struct TracedRows : Specialized<RowTraits> {
   TracedRows(const RowPlan& planned, const RowPass& pass);
 
@@ -37,14 +37,14 @@ struct TracedRows : Specialized<RowTraits> {
 /// A row, or a piece of a long one, as floats in a team's registers.
 class RowPiece {
  public:
-  /// Loads the team's job: the pieces are numbered row after row.
+  /// Loads piece number `holder.job`. Pieces are numbered row after row.
   RowPiece(const TracedRows& traced, const Team& holder);
 
   const TracedRows& rows;
   const Team& team;
   const Index row;
   const Index first_column;
-  const Value<int> count;  ///< Of the columns in it.
+  const Value<int> count;  ///< The number of columns in the piece.
 
   /// Visits each of the thread's values.
   void for_each(const std::function<void(Value<float>&)>& visit);
@@ -55,7 +55,7 @@ class RowPiece {
   /// Calls `visit` with each group that is within the row, and its distance in bytes.
   void for_each_group(const std::function<void(int, int)>& visit) const;
 
-  Value<int> own_column_;  // The thread's first, within the piece.
+  Value<int> own_column_;  // The thread's first column, within the piece.
   std::vector<Floats> groups_;
 };
 

@@ -1,5 +1,5 @@
-// A scan in one pass. Each warp scans a step in its registers, then puts before it the total of the
-// warps and the tiles that come earlier.
+// A single-pass scan. Each warp scans its elements in registers, then combines them with the total
+// of the earlier warps and tiles.
 
 #include <algorithm>
 #include <optional>
@@ -31,7 +31,7 @@ PassPlan plan_scan(const Pass& pass) {
   return plan;
 }
 
-/// A combination that may have no operand yet, since an operation needs no identity.
+/// A running prefix that may still be empty, since the operation need not have an identity.
 class Prefix {
  public:
   Prefix(Combiner& combine, std::size_t words) : value(words), combine_(combine) {}

@@ -9,8 +9,8 @@ namespace cukiln::algorithms {
 /// two.
 class Team {
  public:
-  /// Launches a kernel with a team of `size` for each of `jobs`. `prepare` is the prologue, and
-  /// gives what `Body`, a lambda without captures, takes before the team.
+  /// Launches a kernel with a team of `size` threads for each of `jobs`. `prepare` is the prologue.
+  /// `Body`, a lambda without captures, is called with `prepare`'s result and the team.
   template <class Prepare, std::default_initializable Body>
   static void launch(const Device& device, const Stream& stream, std::string_view name, int size,
                      std::size_t jobs, Prepare prepare, Body) {
@@ -43,7 +43,7 @@ class Team {
   const Value<int> member;
   const Index job;
 
-  /// Gives every member the same combination of their values, by a commutative operation.
+  /// All-reduce: combines the members' values by a commutative operation; all get the result.
   template <class T, class Operation>
   Value<T> combine(Value<T> value, Operation operation) const {
     const auto butterfly = [&](int lanes) {

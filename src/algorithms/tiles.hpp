@@ -10,7 +10,7 @@ namespace cukiln::algorithms {
 
 /// The size of the largest element that `pass` reads or writes.
 std::size_t largest_element(const Pass& pass);
-/// How many neighbours of this size a lane takes at once.
+/// How many consecutive elements of this size a lane moves in one access.
 int group_for(std::size_t element_size);
 
 inline std::size_t step_size(const PassPlan& plan) {
@@ -24,8 +24,8 @@ void launch_pass(const PassPlan& plan, const Pass& pass, std::size_t blocks,
 /// A lane's part of a step, row after row.
 using Elements = std::vector<Words>;
 
-/// A pass as its kernel sees it. A prologue makes it. A step begins at an index that, plus `skew`,
-/// is a multiple of the step's size.
+/// Loads and stores the elements of a Pass. Constructed in the prologue (see prologue.hpp). A step
+/// begins at an index that, plus `skew`, is a multiple of the step's size.
 class Tiles {
  public:
   Tiles(PassPlan planned, const Pass& pass, std::size_t skew = 0);
@@ -34,18 +34,18 @@ class Tiles {
   const Index size;                  ///< Of each input.
   const Value<int> lane, warp;
 
-  /// In an element of the output.
+  /// The number of words in an output element.
   std::size_t words() const { return output_.element_size / output_.word_size; }
 
   /// Whether one of the lane's elements is among the first `count` of the step.
   Value<bool> is_within(std::size_t element, const Value<int>& count) const;
 
-  /// The inputs at `index`, mapped.
+  /// Loads the inputs at `index`, and applies the map.
   Words load_one(const Index& index);
-  /// Likewise, for a whole step.
+  /// Loads and maps a whole step.
   Elements load(const Index& first);
-  /// Likewise, if it has only `count` elements. The last is repeated, so that a lambda never meets
-  /// a value that the user did not supply.
+  /// Loads and maps a step of only `count` elements. The last element is repeated, so that a lambda
+  /// never sees a value that the user did not supply.
   Elements load_partial(const Index& first, const Value<int>& count);
 
   void store_one(const Index& index, const Words& element) const;
@@ -81,22 +81,22 @@ struct OperationTraits {
   bool is_commutative, has_initial;
 };
 
-/// The user's operation, on elements of the output. A prologue makes it.
+/// The user's operation, on elements of the output. Constructed in the prologue.
 class Combiner : public Specialized<OperationTraits> {
  public:
   Combiner(const Pass& pass, const detail::AnyOperation& operation);
 
-  /// What stands before the first element; empty if nothing does.
+  /// The initial value; empty if there is none.
   const Words initial;
 
   Words operator()(const Words& left, const Words& right);
   void append(Words& left, const Words& right) { assign(left, (*this)(left, right)); }
   void prepend(const Words& left, Words& right) { assign(right, (*this)(left, right)); }
 
-  /// Gives lane 0 the combination, in order, of `value` in the first `count` lanes; of `most`, if
-  /// `count` is null. `most` is a power of two, and no less than `count`.
+  /// Reduces `value`, in order, over the first `count` lanes into lane 0; over the first `most`
+  /// lanes if `count` is null. `most` is a power of two, and no less than `count`.
   void fold_lanes(Words& value, const Value<int>* count, int most = warp_size);
-  /// Gives each lane the combination of `value` up to it, for the first `most` lanes.
+  /// Inclusive scan of `value` over the first `most` lanes.
   void scan_lanes(Words& value, const Value<int>& lane, int most = warp_size);
 
  private:

@@ -7,7 +7,7 @@ namespace {
 
 PassPlan plan_transform(const Pass& pass) {
   PassPlan plan{.warps = 4, .group = group_for(largest_element(pass))};
-  // To keep memory busy, each thread needs about this many bytes on their way.
+  // To saturate memory bandwidth, each thread needs about this many bytes in flight.
   constexpr std::size_t in_flight = 32;
   std::size_t read = 0;
   for (const auto& input : pass.inputs) read += input.element_size * plan.group;

@@ -42,16 +42,15 @@ Words load_numbers(const Pointer<const char>& from, const Type& type, std::size_
 /// What `load_numbers` gave, as floats.
 Floats widen(const Words& words, const Type& type, std::size_t count);
 Floats load_floats(const Pointer<const char>& from, const Type& type, std::size_t count);
-/// Rounds them to `type`, and writes them in one access.
+/// Rounds `values` to `type`, and writes them in one access.
 void store_floats(const Pointer<char>& to, const Type& type, std::span<const Value<float>> values);
 
-/// Sets each variable of `to`. A vector's own `=` may replace the variables instead.
+/// Assigns element by element. `std::vector`'s `=` may construct new traced variables instead.
 template <class T>
 void assign(std::vector<Value<T>>& to, const std::vector<Value<T>>& from) {
   for (std::size_t i = 0; i < to.size(); ++i) to[i] = from[i];
 }
 
-/// `function` of each value.
 template <class T, class Function>
 std::vector<Value<T>> each_of(const std::vector<Value<T>>& values, Function function) {
   std::vector<Value<T>> results;

@@ -1,4 +1,4 @@
-// From inputs to a kernel.
+// The C API for linkers, images and modules.
 
 #include <cukiln/build.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the handles of cukiln.h are, and what every function there does with them.
+// The definitions of cukiln.h's handles, and helpers that turn exceptions into C errors.
 
 #include <cukiln/cukiln.h>
 #include <cukiln/arguments.hpp>
@@ -32,10 +32,10 @@ struct cukiln_progress : cukiln::Progress {};
 
 namespace cukiln::c {
 
-/// The exception that is being handled.
+/// Converts the exception that is being handled to a C error.
 cukiln_error* current_error() noexcept;
 
-/// Runs `work`, and gives what it throws.
+/// Runs `work`. Returns its exception as a C error, or null on success.
 template <class Work>
 cukiln_error* guarded(Work work) noexcept {
   try {
@@ -46,7 +46,7 @@ cukiln_error* guarded(Work work) noexcept {
   }
 }
 
-/// Throws ArgumentError, which calls it `name`, if `pointer` is null.
+/// Returns `pointer`. If it is null, throws an ArgumentError that names the parameter `name`.
 template <class T>
 T* given(T* pointer, const char* name) {
   if (pointer == nullptr) throw ArgumentError(std::string(name) + " is NULL");

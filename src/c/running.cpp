@@ -1,4 +1,4 @@
-// Devices, streams, buffers, launches and progress.
+// The C API for devices, streams, buffers, launches and progress.
 
 #include <array>
 

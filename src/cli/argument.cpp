@@ -184,7 +184,7 @@ void Argument::generate(std::size_t count) {
   }
 }
 
-/// The command line has no name for fp8 and its like either.
+/// Also true for fp8 and 4-bit types: as with structs, the command line has no name for them.
 static bool is_struct(const Type& type) {
   return type.kind == TypeKind::record || type.kind >= TypeKind::float8_e4m3;
 }
@@ -202,7 +202,7 @@ void Argument::type_literal(const Signature& kernel) {
                       kernel.name, index_ + 1, text_, element_name(type), 8 * type.size, text_));
     }
   }
-  // The launch says why a pointer or a struct takes no number.
+  // For a pointer or a struct, pass the literal's own type, and let the launch report the mismatch.
   array_.element = is_number(type) ? type : spelled;
   const auto bits = encode(text_, array_.element);
   if (!bits) {
@@ -212,11 +212,11 @@ void Argument::type_literal(const Signature& kernel) {
   array_.append(*bits);
 }
 
-// The command line cannot spell bool, float4 or a struct, so their parts stand for them.
+// The command line cannot name bool, float4 or a struct, so buffers of their components match.
 Type Argument::element_for(const Signature& kernel) const {
   const Type &given = array_.element, &wanted = kernel.parameters[index_].element;
   if (wanted.kind == TypeKind::boolean && given.size == 1) return wanted;
-  // Bytes that are not written out as numbers may hold anything.
+  // A byte buffer that is an output or comes from a raw file may stand for any vector type.
   const bool is_raw = given.size == 1 && (form_ == Form::out || is_raw_file_);
   const bool is_of_parts = is_component_of(wanted, given) || (wanted.components > 1 && is_raw);
   if (!is_of_parts && !is_struct(wanted)) return given;

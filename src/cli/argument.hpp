@@ -22,12 +22,12 @@ class Argument {
   std::size_t index() const { return index_; }
   /// The file that it was read from, if any.
   const std::string& file() const { return file_; }
-  /// The total, if it is a Progress, which the caller supplies.
+  /// The total of a `progress:N` argument, else nothing. The caller creates the Progress.
   std::optional<std::size_t> progress_total() const {
     return form_ == Form::progress ? std::optional(array_.shape[0]) : std::nullopt;
   }
 
-  /// Puts a buffer on the device, gives a scalar its parameter's type, and appends either.
+  /// Appends this argument to `arguments`, uploading a buffer or typing a scalar by its parameter.
   void add_to(Arguments& arguments, const Device& device, const Signature& kernel);
 
   /// What the buffer holds now.
@@ -35,7 +35,7 @@ class Argument {
 
  private:
   enum class Form { null, progress, literal, value, in, out, inout };
-  /// Made only once the device has shown that it has the room.
+  /// Generated contents, filled in only after the device allocation has succeeded.
   enum class Pattern { none, repeat, iota, random };
 
   void parse_buffer(std::string_view text);

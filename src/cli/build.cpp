@@ -31,7 +31,7 @@ std::string_view cubin_of(const Image& image, const std::string& output) {
                              : "the toolkit has no machine code for " + image.target().name()));
 }
 
-/// Only an image can record that one of its kernels cannot run.
+/// Throws if a kernel failed to link: unlike an image, a .ptx or .cubin cannot record that.
 void require_every_kernel(const Image& image) {
   for (const Signature& kernel : image.kernels()) {
     try {
@@ -53,7 +53,7 @@ std::vector<Input> Sources::inputs() const {
 
 BuildOptions Sources::all_options() const {
   BuildOptions all = options;
-  all.precompile_headers = false;  // They would not outlive this process.
+  all.precompile_headers = false;  // Precompiled headers would not outlive this process.
   all.include_folders.assign(include_folders.begin(), include_folders.end());
   for (const std::string& define : defines) {
     const std::size_t sign = define.find('=');

@@ -11,7 +11,7 @@
 
 namespace cukiln::cli {
 
-/// What the commands that compile are given.
+/// The input files and build options of `run`, `build` and `inspect`.
 struct Sources {
   std::vector<std::string> files;
   std::vector<std::string> include_folders;

@@ -19,7 +19,7 @@ void print_log(std::string_view text);
 void notify(std::string_view message);
 void complain(std::string_view message);
 
-/// While it lives, what is written to standard output goes to standard error.
+/// Redirects standard output to standard error for the lifetime of this object.
 class DivertedOutput {
  public:
   DivertedOutput();

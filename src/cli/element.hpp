@@ -14,11 +14,11 @@ namespace cukiln::cli {
 
 /// The type that the command line calls `name`: `i8` … `u64`, `f16`, `bf16`, `f32`, `f64`.
 std::optional<Type> element_named(std::string_view name);
-/// The reverse, for a type of any integer, boolean or floating kind.
+/// The command line's name for a type of any integer, boolean or floating kind.
 std::string element_name(const Type& type);
 
 bool is_floating(const Type& type);
-/// Whether `encode` and `decode` take it.
+/// Whether `encode` and `decode` support `type`.
 bool is_number(const Type& type);
 
 /// The type that a literal has by its spelling alone; nothing if it is no number.
@@ -29,7 +29,7 @@ std::optional<std::uint64_t> encode(std::string_view text, const Type& type);
 /// Rounds `value` to a floating type.
 std::uint64_t encode(double value, const Type& type);
 
-/// Any element, exactly.
+/// Holds the value of any element exactly.
 using Number = std::variant<std::int64_t, std::uint64_t, double>;
 Number decode(const char* bytes, const Type& type);
 

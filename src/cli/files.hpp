@@ -9,7 +9,7 @@
 
 namespace cukiln::cli {
 
-/// Whether `path` ends in `ending`, which is in lower case, in any letter case.
+/// Whether `path` ends in `ending`, ignoring case. `ending` must be in lower case.
 bool has_ending(std::string_view path, std::string_view ending);
 
 /// Sees a file's first bytes, and its size unless it is a pipe. It throws to refuse the file.

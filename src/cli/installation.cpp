@@ -47,7 +47,7 @@ constexpr const char* trial_program = R"(#include <iostream>
 __global__ void trial(int* out) { *out = 42; }
 int main() { std::cout << "unused"; })";
 
-/// Prints how it went. One whose tool is missing is skipped, which is no failure.
+/// Runs one trial and prints the verdict. A trial whose tool is missing is skipped, and passes.
 bool run_trial(const std::string& device_id, std::string_view what, bool is_possible,
                const std::vector<Input>& inputs, bool lto = false) {
   const auto report = [&](const char* verdict, Colour colour) {

@@ -98,7 +98,7 @@ std::optional<Type> npy_element(std::string_view code) {
   return element_named(fmt::format("{}{}", code[0], 8 * (code[1] - '0')));
 }
 
-/// From the first index varying fastest to the last.
+/// Reorders `data` from Fortran (column-major) order to C (row-major) order.
 std::string in_c_order(std::string_view data, const std::vector<std::size_t>& shape,
                        std::size_t each) {
   std::vector<std::size_t> strides(shape.size(), each), index(shape.size());
@@ -118,8 +118,8 @@ std::string in_c_order(std::string_view data, const std::vector<std::size_t>& sh
   return result;
 }
 
-/// Takes the preamble and the header off `bytes`, and gives the header. Nothing, if it goes on
-/// beyond them and a file of `size` bytes may hold it.
+/// Removes the preamble and the header from `bytes`, and returns the header. Returns nothing if the
+/// header extends past `bytes` but may still fit in a file of `size` bytes.
 std::optional<std::string_view> take_npy_header(std::string_view& bytes,
                                                 std::optional<std::uint64_t> size,
                                                 const std::string& file) {
@@ -146,7 +146,7 @@ std::optional<std::string_view> take_npy_header(std::string_view& bytes,
   return header;
 }
 
-/// The array without its bytes, of which the file has `data_size` if that is known.
+/// The array's type and shape, checked against the file's `data_size` bytes if that is known.
 Array described_by(const NpyHeader& header, std::optional<std::uint64_t> data_size) {
   std::string_view code = header.description;
   if (code.find_first_of("<>=|") == 0) code.remove_prefix(1);

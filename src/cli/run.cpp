@@ -87,7 +87,7 @@ Device open_for(const RunCommand& command) {
   return device;
 }
 
-/// Makes `kernel` count its blocks as far as it can, says what it cannot do, and sets `watch`.
+/// Instruments `kernel` to count its blocks and sets `watch`. Prints a note of any limitation.
 void count_blocks(const RunCommand& command, const Device& device, const Dim3& grid, Kernel& kernel,
                   std::optional<Watch>& watch) {
   const std::string symbol = kernel.signature().symbol;
@@ -115,7 +115,7 @@ double launch_and_wait(const RunCommand& command, const Device& device, Kernel k
   Arguments list;
   if (arguments.size() != signature.parameters.size()) {
     while (list.size() < arguments.size()) list.add(nullptr);
-    kernel.launch(config, list);  // It explains the wrong count.
+    kernel.launch(config, list);  // Throws an error that explains the wrong count.
   }
   std::optional<Watch> watch;
   for (Argument& argument : arguments) {

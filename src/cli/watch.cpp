@@ -21,7 +21,7 @@ void on_interrupt(int) {
   progress->cancel();  // NOLINT(bugprone-signal-handler): it is one atomic store.
 }
 
-/// Before this many seconds, the kernel's head start on the bar would swamp the rate.
+/// No rate is shown before this many seconds: steps done before the timer began would skew it.
 constexpr double shortest_sample = 0.2;
 
 std::string show_rate(double rate) {

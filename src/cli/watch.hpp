@@ -18,7 +18,7 @@ std::string progress_line(std::uint64_t done, std::uint64_t total, const char* u
 /// While it lives, a first Ctrl-C cancels the kernel, and a second ends the process.
 class Watch {
  public:
-  /// Unless `can_cancel`, the first ends the process.
+  /// If `can_cancel` is false, the first Ctrl-C ends the process.
   Watch(Progress progress, const char* unit, bool can_cancel);
   Watch(const Watch&) = delete;
   Watch& operator=(const Watch&) = delete;

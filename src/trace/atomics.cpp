@@ -12,7 +12,7 @@ std::string_view scope_name(MemoryScope scope) {
   return scope == MemoryScope::block ? "cta" : scope == MemoryScope::device ? "gpu" : "sys";
 }
 
-/// `seq_cst` is the strongest order that the operation has, after a fence.
+/// `seq_cst` maps to the strongest order that the operation allows; the caller adds a fence.
 std::string_view order_name(const trace::Recorder& recorder, Atomic operation, MemoryOrder order) {
   static constexpr std::array names{"relaxed", "acquire", "release", "acq_rel"};
   const MemoryOrder strongest = operation == Atomic::load    ? MemoryOrder::acquire

@@ -48,7 +48,7 @@ builder::Function declare_kernel(const builder::Module& module, const Tape& tape
   return module.kernel(options.name, parameters, options.bounds, {});
 }
 
-/// With no `target`, the module has the lowest that serves.
+/// If `target` is empty, the module gets the lowest target that its code allows.
 builder::Module lower_for(const Tape& tape, const TraceOptions& options, int capability,
                           std::string_view target) {
   const builder::Module module(formatted("{}.ptx", options.name),
@@ -125,7 +125,7 @@ void Lowering::lower_kernel() {
   lower_block(0);
 }
 
-// A library function is traced only now, so that it is one node in the trace that each call hashes.
+// Library functions are traced during lowering, so each is one node in the tape that launches hash.
 void Lowering::call_library(const Typed& result, std::span<const Typed> arguments,
                             const LibraryFunction& function) {
   const detail::Recording recording(false);
@@ -136,7 +136,7 @@ void Lowering::call_library(const Typed& result, std::span<const Typed> argument
   }
   const NodeIndex returned = recorder.index_of(function(ids));
   for (Node& each : recorder.tape.nodes) {
-    if (each.op == Op::locate) each = {};  // The caller's line stands.
+    if (each.op == Op::locate) each = {};  // Keep the caller's source line.
   }
 
   Lowering inner(output_, recorder.tape, false);
@@ -155,7 +155,7 @@ Operand Lowering::reg(NodeIndex at) {
 }
 
 Operand Lowering::temporary(ScalarType type, Space space) const {
-  // An unsigned number is also how a lambda holds packed halves, which only a bit type can.
+  // Unsigned values get bit-typed registers, since they may also hold packed halves.
   const builder::Scalar scalar = scalar_for(register_type(type, space));
   return output_.kernel.new_register(scalar == builder::u16   ? builder::b16
                                      : scalar == builder::u32 ? builder::b32

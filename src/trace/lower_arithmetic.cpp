@@ -91,8 +91,8 @@ void Lowering::convert(const Typed& to, const Typed& from) {
   }
 }
 
-// C++ makes ints of the bools in `a & b`, which mostly turn back into a bool. So such an int is
-// also computed as a predicate, and the passes remove the form that goes unused.
+// C++ promotes the bools in `a & b` to int, and the result usually converts back to bool. So that
+// int is also computed as a predicate, and dead-code elimination removes the unused form.
 void Lowering::lower_convert(NodeIndex at) {
   const Node& it = node(at);
   std::optional<Operand> predicate = predicate_in(it.a);
@@ -211,7 +211,7 @@ bool Lowering::lower_fused(NodeIndex at) {
   const bool subtracts = is(at, Operation::subtract);
   if (!fuses_ || !is_float(sum.type) || !(subtracts || is(at, Operation::add))) return false;
 
-  // The product and its factors must still hold what they did, in every iteration.
+  // Fuse only if the product is from this iteration, and neither it nor a factor was overwritten.
   const auto is_fresh_product = [&](NodeIndex term) {
     const unsigned made = states_[term].defined_at;
     return is(term, Operation::multiply) && made > loop_began_at_ &&

@@ -1,4 +1,4 @@
-// What takes a list of operands: instructions that the user spells, printf and assertions.
+// Lowers the nodes that take an operand list: inline instructions, printf and assertions.
 
 #include <cukiln/error.hpp>
 
@@ -105,7 +105,7 @@ void Lowering::lower_instruction(const Node& instruction) {
   }
 }
 
-/// `a & b` of bools is an int, but serves too where an instruction takes a predicate.
+/// Retries with predicates for ints made of bools, such as `a & b`. Returns whether that worked.
 bool Lowering::append_with_predicates(const detail::Mnemonic& mnemonic,
                                       std::span<const Pending> given) {
   std::vector<Operand> operands;

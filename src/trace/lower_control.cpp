@@ -1,5 +1,5 @@
-// A loop is tested before it and at its end, and an unrolled one is laid out many times: all by
-// lowering the same range of recorded nodes (the tape) again.
+// Lowers branches and loops. Loop inversion (a test before the loop and at its end) and unrolling
+// both work by lowering the same range of the tape more than once.
 
 #include "trace/lowering.hpp"
 
@@ -13,7 +13,7 @@ void Lowering::lower_jump(const Node& jump, const std::optional<Operand>& guard)
   }
 }
 
-// A chain of CK_ELSE CK_IF may be far too deep for recursion.
+// Uses an explicit stack, since a chain of CK_ELSE CK_IF may be too deep for recursion.
 NodeIndex Lowering::lower_block(NodeIndex at) {
   std::vector<builder::Label> ahead;
   while (at < tape_.nodes.size()) {

@@ -79,7 +79,7 @@ Operand Lowering::advanced(const Typed& pointer, NodeIndex index, std::int64_t s
 void Lowering::lower_advance(NodeIndex at) {
   const Node& it = node(at);
   const auto stride = static_cast<std::int64_t>(it.value);
-  // The neighbours x[i - 1] and x[i + width] are each one step from the address of x[i].
+  // Compute x[i - 1] and x[i + width] as offsets from the address of x[i], which they then share.
   const Node& index = node(it.b);
   const auto is_uniform = [&](NodeIndex step) {
     return node(step).op == Op::parameter || node(step).op == Op::constant;
@@ -121,7 +121,7 @@ void Lowering::load(const Typed& to, Space space, const Operand& from) {
   if (is_bool) convert(to, {loaded, ScalarType::u8});
 }
 
-// `x[i] = v` reads `x[i]` too, and `p[i].x` all of `p[i]`: what nothing uses must not be loaded.
+// Skips unused loads: the trace of `x[i] = v` also loads `x[i]`, and `p[i].x` loads all of `p[i]`.
 NodeIndex Lowering::lower_loads(NodeIndex at) {
   const Node& first = node(at);
   const Space space = node(first.a).space;

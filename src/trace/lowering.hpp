@@ -1,6 +1,6 @@
 #pragma once
 
-// From a tape to PTX, through the builder.
+// The class that lowers a tape (a recorded trace) to PTX, through the builder.
 
 #include <cukiln/builder.hpp>
 
@@ -59,10 +59,10 @@ class Lowering {
     unsigned reads = 0;
     unsigned defined_at = 0;  ///< By `clock_`.
     unsigned written_at = 0;
-    NodeIndex original = 0;  ///< The register that it is for good a copy of; else itself.
-    std::optional<std::int64_t> constant{};  ///< The integer that it holds for good.
+    NodeIndex original = 0;  ///< The register that it always copies; else its own index.
+    std::optional<std::int64_t> constant{};  ///< Its value, if that is a constant integer.
     std::optional<Operand> variable{};
-    /// If it began as an integer made of bools, and so as 0 or 1: the same as a predicate.
+    /// For an integer computed from bools, and so 0 or 1: the equivalent predicate.
     std::optional<Operand> predicate{};
   };
 
@@ -92,7 +92,7 @@ class Lowering {
   // These take the index of a node, and give that of the next one to lower.
   NodeIndex lower_block(NodeIndex at);
   NodeIndex lower_node(NodeIndex at);
-  // `ahead` has the label that follows each branch that is open.
+  // `ahead` is a stack with, for each open branch, the label that follows it.
   NodeIndex begin_branch(NodeIndex at, std::vector<builder::Label>& ahead);
   NodeIndex end_branch(NodeIndex at, std::vector<builder::Label>& ahead);
   NodeIndex lower_while(NodeIndex at);
@@ -101,23 +101,23 @@ class Lowering {
   NodeIndex lower_loads(NodeIndex at);
   NodeIndex lower_stores(NodeIndex at);
 
-  /// The index after the block, if at most an empty `else` is left of it from `at` on; else 0.
+  /// The index after the block's `end`, if `at` is that `end` or begins an empty `else`; else 0.
   NodeIndex past_end(NodeIndex at) const;
   void lower_jump(const Node& jump, const std::optional<Operand>& guard);
 
   void convert(const Typed& to, const Typed& from);
   void lower_convert(NodeIndex at);
   void lower_compute(NodeIndex at);
-  /// The predicate that the integer at `at` equals for good, if there is one.
+  /// The predicate that always equals the integer at `at`, if there is one.
   std::optional<Operand> predicate_in(NodeIndex at) const {
     return is_fixed(at) ? states_[at].predicate : std::nullopt;
   }
   void compute_predicate(NodeIndex at);
   bool lower_fused(NodeIndex at);
   bool is_fixed(NodeIndex at) const { return !states_[at].is_variable; }
-  /// Sets `original` and `constant`, once those before `at` are set.
+  /// Sets `original` and `constant` for node `at`. Earlier nodes must be done already.
   void find_origin(NodeIndex at);
-  /// The int that the 64 bits at `at` are for good widened from; else 0.
+  /// The s32 node that the s64 at `at` sign-extends, if neither is ever reassigned; else 0.
   NodeIndex narrow_source(NodeIndex at) const;
   bool lower_narrowed(NodeIndex at);
   bool lower_division(NodeIndex at);

@@ -13,7 +13,7 @@ using trace::NodeIndex;
 using trace::Op;
 using trace::Recorder;
 
-/// Follows captured pointers through the nodes after them, as far as host indices lead.
+/// Alias analysis: tracks captured pointers along the tape, exactly while indices are host values.
 class Reach {
  public:
   Reach(const Recorder& recorder, const AddressSet& memory)

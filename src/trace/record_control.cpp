@@ -9,7 +9,7 @@ using trace::NodeIndex;
 using trace::Op;
 using trace::Recorder;
 
-/// Whether it is harmless and cheap to do this where C++ would not.
+/// Whether `node` is safe and cheap to evaluate even where `&&` or `||` would skip it.
 bool may_be_speculated(const Node& node) {
   if (node.op != Op::compute) return node.op < Op::compute;
   const auto operation = static_cast<Operation>(node.detail);
@@ -17,7 +17,7 @@ bool may_be_speculated(const Node& node) {
          operation <= Operation::greater_equal;
 }
 
-/// Whether that holds for all from `first` on.
+/// Whether every node from `first` on may be speculated.
 bool may_be_speculated(const Recorder& recorder, NodeIndex first) {
   for (NodeIndex at = first; at < recorder.tape.nodes.size(); ++at) {
     const Node& node = recorder[at];
@@ -27,7 +27,7 @@ bool may_be_speculated(const Recorder& recorder, NodeIndex first) {
   return true;
 }
 
-/// How far it is from a signed `first` up to an unsigned `limit` of its size, as far as fits.
+/// The distance from a signed `first` up to an unsigned `limit` of the same size, saturated.
 Id distance_between(ScalarType type, Id first, ScalarType limit_type, Term limit) {
   const Term from = term(convert(limit_type, term(first))), to = term(convert(limit_type, limit));
   const Term zero{0, type, Term::Origin::constant}, one{1, limit_type, Term::Origin::constant};
@@ -99,7 +99,7 @@ Id begin_for(ScalarType type, Term first, Term limit, Term step, std::size_t unr
   if (!is_traced && trace::extended(limit.bits, type) >= 0) {
     return begin_counting(type, first, {limit.bits, type, limit.origin}, step, unroll, site);
   }
-  // Neither type may hold both bounds, so the loop counts the distance from `first`.
+  // Possibly neither type holds both bounds, so the loop counts the distance from `first`.
   const Id start = convert(type, first);
   const Id gone =
       begin_counting(limit_type, {0, limit_type, Term::Origin::constant},
@@ -156,7 +156,7 @@ void jump(Jump kind, Site site) {
 Id begin_short_circuit(Id left) {
   Recorder& recorder = Recorder::current();
   const Id predicate = convert(ScalarType::pred, term(left));
-  recorder.add({.op = Op::nothing});  // It may become the branch.
+  recorder.add({.op = Op::nothing});  // A placeholder, which may become a `begin_if`.
   return predicate;
 }
 

@@ -73,7 +73,7 @@ NodeIndex Recorder::operand(Term term) {
       (host_numbers.are_baked && !is_pointer)) {
     return constant(term.type, term.bits);
   }
-  // Equal numbers stay apart, or the kernel would depend on their values. Equal pointers are one.
+  // Equal pointers share a parameter. Equal numbers do not, or the code would depend on values.
   if ((!is_pointer && host_numbers.body == nullptr) || has_too_many_arguments())
     return add_parameter(term);
   const void* const body = is_pointer ? nullptr : host_numbers.body;

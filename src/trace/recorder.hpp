@@ -19,13 +19,13 @@ struct Variation {
   /// Whether a `CK_IF` takes only its first branch and a loop runs twice; or else a `CK_IF` takes
   /// only its second and a loop does not run.
   bool conditions_hold = false;
-  std::size_t count = 0;  ///< How many of the first blocks at that depth it takes in.
+  std::size_t count = 0;  ///< How many blocks at that depth are varied, from the first.
 };
 
-/// Writes one trace. A thread uses the same one again, so that tracing stops allocating.
+/// Records one trace. Each thread reuses its recorder, so that later traces need not allocate.
 class Recorder {
  public:
-  /// The calling thread's. Throws ArgumentError if it is not tracing.
+  /// The calling thread's recorder. Throws ArgumentError if the thread is not tracing.
   static Recorder& current() {
     if (active == nullptr) [[unlikely]]
       throw_not_tracing();
@@ -38,11 +38,11 @@ class Recorder {
   detail::HostNumbers host_numbers;
   /// The bits of each captured value, in the order of the parameters.
   std::vector<std::uint64_t> arguments;
-  /// What the captured buffers are in.
+  /// The allocations of the captured buffers.
   std::vector<std::shared_ptr<runtime::Allocation>> allocations;
   /// The types of the parameters that the lambda declares.
   std::vector<detail::Argument> parameters;
-  int rank = 0;  ///< How many indices it takes.
+  int rank = 0;  ///< How many indices the `parallel_for` lambda takes.
   detail::Tracer tracer;
   Variation variation;
 
@@ -52,12 +52,12 @@ class Recorder {
     std::uint64_t address;
     std::optional<std::size_t> bytes;
   };
-  /// Unless it is null, each is added here.
+  /// If not null, receives each captured pointer.
   std::vector<Capture>* captured = nullptr;
 
   /// What was traced before `unless_cached`.
   struct Prologue {
-    /// Called as it ends, unless empty. It says whether the body after it has to be traced.
+    /// If set, called when the prologue ends. Returns whether the body has to be traced.
     std::function<bool()> needs_body{};
     std::optional<std::size_t> length{};  ///< In nodes, once it has ended.
     std::size_t body_end = 0;
@@ -70,7 +70,7 @@ class Recorder {
   /// Throws BuildError if the trace is not whole.
   void check_complete() const;
 
-  /// As `cuLaunchKernel` takes them.
+  /// Pointers to the arguments, as `cuLaunchKernel` takes them.
   void** argument_addresses();
   /// Sets the indices at which a grid begins. The arguments start with the extent in x, then the
   /// origin and the extent in y, and in z.
@@ -121,7 +121,7 @@ class Recorder {
   struct Block {
     Site site;
     bool is_loop = false;
-    unsigned loops = 0;  ///< Among itself and the blocks around it.
+    unsigned loops = 0;  ///< The loop nesting depth, counting this block.
     bool is_open = true;
     bool is_varied = false;
     NodeIndex body = 0;  ///< Where its first pass begins.
@@ -135,11 +135,11 @@ class Recorder {
   /// Puts the nodes from `first` on into a block that has ended.
   void close_from(NodeIndex first);
 
-  /// Whether no kernel can take this many. Searches among them then stop, to keep the time linear.
+  /// Whether the arguments exceed a kernel's limit. Deduplication then stops, to stay linear-time.
   bool has_too_many_arguments() const { return arguments.size() > most_argument_bytes; }
 
  private:
-  /// A parameter that may serve again: a pointer, or the nth number of `with_parameters`' body.
+  /// A reusable parameter: a pointer, or the nth host number of a `with_parameters` body.
   struct Shared {
     const void* body;
     std::size_t ordinal;
@@ -157,7 +157,7 @@ class Recorder {
   Site site_;
   std::optional<Site> abandoned_;
   std::vector<Block> blocks_;
-  std::vector<std::uint32_t> open_;      // Among `blocks_`, from the outermost.
+  std::vector<std::uint32_t> open_;      // Indices into `blocks_`, outermost first.
   std::vector<std::uint32_t> block_of_;  // For each node.
   std::vector<Shared> shared_;
   std::vector<void*> addresses_;

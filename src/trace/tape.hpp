@@ -1,6 +1,6 @@
 #pragma once
 
-// A trace as flat data. It is cheap to write and to hash, and holds all that decides the kernel.
+// The tape: a trace as a flat array of nodes. Cheap to write and hash, it determines the kernel.
 
 #include <cukiln/detail/record.hpp>
 #include <cukiln/trace_options.hpp>
@@ -26,16 +26,16 @@ using NodeIndex = std::uint32_t;
 
 /// What a node does with its registers `a`, `b` and `c`, its `detail` and its `value`.
 enum class Op : std::uint8_t {
-  nothing,  ///< Before the right operand of `&&` or `||`, `value` is the index after that.
-  locate,   ///< `value` counts among the tape's files, and the line is `c`.
+  nothing,  ///< Marks the right operand of `&&` or `||`; `value` is the index after it.
+  locate,   ///< A source line: `value` indexes the tape's files, and `c` is the line.
 
   constant,  ///< The bits in `value`.
-  /// A struct has no type, and stands for the address of its `value` bytes. What was captured is
-  /// the argument `value`, from 1 on.
+  /// For a struct, `type` is none, `value` is its size, and the register holds its address. For a
+  /// captured host value, `value` is the argument's number, from 1.
   parameter,
   convert,       ///< From `a`.
   reinterpret,   ///< The bits of `a`, which has the same size.
-  pack,          ///< 16 bits from `a`, below 16 from `b`.
+  pack,          ///< `a` in the low 16 bits, `b` in the high 16.
   compute,       ///< The `Operation` in `detail`, of `a`, `b` and `c`.
   special,       ///< The special register that the text names.
   global_index,  ///< Along the axis in `detail`.
@@ -57,11 +57,11 @@ enum class Op : std::uint8_t {
   jump,  ///< The `Jump` in `detail`.
 
   // These give no code.
-  use,       ///< A library has asked for `a`, and may yet drop it.
+  use,       ///< Marks `a` as read, even if the library discards it.
   skipped,   ///< A retrace has left out this branch, or this loop's body.
   repeated,  ///< A retrace goes through the loop's body, which began at `value`, once more.
 
-  // The last four take the operands that the first four have left.
+  // The first four ops push operands, and the last four consume them.
   operand,  ///< `a`.
   literal,  ///< The bits in `value`.
   string,
@@ -80,10 +80,10 @@ struct Node {
   Space space = Space::global;  ///< Of a pointer.
   std::uint8_t detail = 0;      ///< For memory, the logarithm of the alignment.
   NodeIndex a = 0, b = 0, c = 0;
-  std::uint64_t value = 0;  ///< For text, its offset above its length.
+  std::uint64_t value = 0;  ///< For text, `offset << 32 | length` in the tape's text.
 };
 
-/// Whether `node` may set its `a` anew.
+/// Whether `node` may overwrite its register `a`.
 constexpr bool sets_operand(const Node& node) {
   return node.op == Op::assign || node.op == Op::keep_if || node.op == Op::begin_for ||
          node.op == Op::operand;
@@ -131,7 +131,7 @@ constexpr std::int64_t extended(std::uint64_t bits, ScalarType type) {
 
 /// PTX's name for the type; a pointer is `u64`.
 std::string_view name_of(ScalarType type);
-/// The type with which memory that holds one is read.
+/// The PTX type with which a value of `type` is loaded and stored.
 std::string_view stored_name_of(ScalarType type);
 /// `b8` to `b64`.
 std::string_view bits_name_of(ScalarType type);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Buffers and lambdas without their types, so that the kernels around them are compiled once, in
-// the library. Not for users: it may change in any release.
+// Type-erased buffers and lambdas, so that the algorithms' kernels are compiled once, in the
+// library. Not for users: it may change in any release.
 
 #include <cukiln/lambda.hpp>
 
@@ -61,13 +61,13 @@ AnyBuffer<Byte> erase(const Buffer<T>& buffer) {
   return {buffer.template as<Byte>(), sizeof(T), sizeof(WordOf<T>)};
 }
 
-/// From one element of each input to one of the output.
+/// Maps one element of each input to one element of the output.
 using AnyMap = std::function<Words(std::span<const Words>)>;
 
 struct AnyOperation {
   std::function<Words(const Words&, const Words&)> call;
   bool is_commutative = false;
-  /// Gives what stands before the first element; empty if nothing does.
+  /// Returns the initial value; empty if there is none.
   std::function<Words()> initial{};
 };
 
@@ -106,7 +106,7 @@ struct InputList<Buffer<T>> : InputList<std::tuple<const Buffer<T>&>> {};
 
 inline constexpr auto unchanged = [](const auto& value) { return value; };
 
-/// The result refers to both arguments.
+/// The result holds references to `operation` and `initial`, which must outlive it.
 template <class T, class Operation>
 AnyOperation erase_operation(Operation& operation, const T* initial) {
   AnyOperation erased{[&operation](const Words& left, const Words& right) {
@@ -143,7 +143,7 @@ void run_pass(void (*run)(const Pass&, const Rest&...), const char* name, const 
 
 void run_transform(const Pass& pass);
 void run_reduce(const Pass& pass, const AnyOperation& operation);
-/// With an initial value, it is exclusive.
+/// The scan is exclusive if `operation` has an initial value.
 void run_scan(const Pass& pass, const AnyOperation& operation);
 
 }  // namespace cukiln::detail

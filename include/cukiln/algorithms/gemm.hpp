@@ -12,7 +12,7 @@ namespace cukiln {
 /// What `gemm` does with the product.
 struct GemmOptions {
   float alpha = 1;  ///< The factor of the product. If 0, `a` and `b` are not read.
-  float beta = 0;   ///< The factor of what `c` holds. If 0, that is not read.
+  float beta = 0;   ///< The factor of the old `c`. If 0, `c` is not read.
   /// Gives what to store for an element of the result. It is traced several times.
   ///
   ///     [&](auto value, auto row, auto column) { return value * gain[row] + bias[column]; }

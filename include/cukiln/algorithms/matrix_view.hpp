@@ -20,7 +20,7 @@ struct MatrixLayout {
 
   std::size_t rows() const { return is_transposed ? length : lines; }
   std::size_t columns() const { return is_transposed ? lines : length; }
-  /// Throws ArgumentError unless it fits this many elements.
+  /// Throws ArgumentError unless the matrix fits in a buffer of `size` elements.
   void check_fits(std::size_t size) const;
 };
 
@@ -61,7 +61,7 @@ class MatrixView {
   std::size_t columns() const { return layout_.columns(); }
   /// The elements from one row to the next; if it is transposed, from one column to the next.
   std::size_t stride() const { return layout_.stride; }
-  /// Whether it lies column after column.
+  /// Whether the matrix is column-major.
   bool is_transposed() const { return layout_.is_transposed; }
 
  private:

@@ -14,8 +14,8 @@ namespace cukiln {
 ///     ck::Commutative{[](auto a, auto b) { return a ^ b; }}
 template <class Operation>
 struct Commutative {
-  static constexpr bool is_commutative = true;  ///< The promise.
-  Operation operation;                          ///< What it calls.
+  static constexpr bool is_commutative = true;  ///< Declares that the operands may be swapped.
+  Operation operation;                          ///< The wrapped operation.
 
   /// `operation(a, b)`.
   template <class T>
@@ -29,9 +29,9 @@ Commutative(Operation) -> Commutative<Operation>;
 
 /// `a + b`.
 inline constexpr Commutative plus{[](const auto& a, const auto& b) { return a + b; }};
-/// `min(a, b)`, which passes over NaN.
+/// `min(a, b)`, which ignores a NaN operand.
 inline constexpr Commutative minimum{[](const auto& a, const auto& b) { return min(a, b); }};
-/// `max(a, b)`, likewise.
+/// `max(a, b)`, which ignores a NaN operand.
 inline constexpr Commutative maximum{[](const auto& a, const auto& b) { return max(a, b); }};
 
 }  // namespace cukiln

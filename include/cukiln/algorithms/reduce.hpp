@@ -20,7 +20,7 @@ void reduce(const Device& device, const Buffer<From>& input, const Buffer<T>& ou
                    detail::erase_operation(operation, &initial));
 }
 
-/// Likewise of `map(inputs[i]...)`, with `inputs` and `map` as for `transform`.
+/// Like `reduce`, over `map(inputs[i]...)`. `inputs` and `map` are as for `transform`.
 ///
 ///     ck::transform_reduce(device, std::tie(x, y), dot, 0, ck::plus,
 ///                          [](auto xi, auto yi) { return xi * yi; });

@@ -38,7 +38,7 @@ using ReadOnly = std::type_identity_t<const T>;
 
 }  // namespace detail
 
-/// `exp(x) / sum(exp(x))`, which never overflows. An entry of −∞ gives 0, even if its whole row is.
+/// `exp(x) / sum(exp(x))`, which never overflows. −∞ gives 0, even in a row of nothing but −∞.
 template <class T>
 void softmax(const Device& device, const MatrixView<detail::ReadOnly<T>>& input,
              const MatrixView<T>& output, const Stream& stream = {}) {
@@ -58,7 +58,7 @@ void layer_norm(const Device& device, const MatrixView<detail::ReadOnly<T>>& inp
                     bias.template as<const char>(), options});
 }
 
-/// `x / sqrt(mean(x * x) + epsilon) * weight`, likewise.
+/// `x / sqrt(mean(x * x) + epsilon) * weight`, with `weight` as for `layer_norm`.
 template <class T>
 void rms_norm(const Device& device, const MatrixView<detail::ReadOnly<T>>& input,
               const Buffer<detail::ReadOnly<T>>& weight, const MatrixView<T>& output,

@@ -19,7 +19,7 @@ void inclusive_scan(const Device& device, const Buffer<From>& input, const Buffe
                    stream, detail::erase_operation<T>(operation, nullptr));
 }
 
-/// Likewise, but `output[i]` combines `initial` and `input[0]` to `input[i - 1]`.
+/// Like `inclusive_scan`, but `output[i]` combines `initial` and `input[0]` to `input[i - 1]`.
 ///
 ///     ck::exclusive_scan(device, counts, offsets, 0, ck::plus);
 template <class From, class T, class Operation>

@@ -79,9 +79,9 @@ class Function {
   /// Puts a label before the next instruction.
   void place(const Label& label, Site site = Site::here()) const;
 
-  /// A variable in shared, local or parameter memory. As an operand, it is its address there.
+  /// A variable in shared, local or parameter memory. The operand is its address in that space.
   Operand variable(Space space, const Declaration& declaration, Site site = Site::here()) const;
-  /// A parameter or a result, for `address`.
+  /// A parameter or the result of this function, as an operand to pass to `address`.
   Operand parameter(std::string_view name, Site site = Site::here()) const;
   /// Loads a scalar parameter into a register of the same name.
   template <Scalar Type>
@@ -89,13 +89,13 @@ class Function {
     return Register<Type>(load_argument(Type, name, site));
   }
 
-  /// `{a, b, c, d}`.
+  /// A vector operand: `{a, b, c, d}`.
   Operand vector(std::span<const Operand> elements, Site site = Site::here()) const;
   /// Likewise.
   Operand vector(std::initializer_list<Operand> elements, Site site = Site::here()) const {
     return vector(std::span(elements.begin(), elements.size()), site);
   }
-  /// `d|p`.
+  /// A pair of destinations: `d|p`.
   Operand pair(const Operand& first, const Operand& second, Site site = Site::here()) const;
   /// `[texture, {x, y}]`, for `tex`.
   Operand texel(const Operand& texture, std::initializer_list<Operand> coordinates,

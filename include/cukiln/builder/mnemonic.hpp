@@ -50,10 +50,10 @@ struct Mnemonic {
 /// Not constexpr: a call at compile time is an error that shows this name.
 void an_operand_has_the_wrong_type_for_this_instruction();
 
-/// A mnemonic that, if it is a literal, is held to the types of its operands at compile time.
+/// A mnemonic that, if it is a literal, is checked against the operand types at compile time.
 template <class... Operands>
 struct MnemonicFor {
-  Mnemonic given;  // As a base, it would crash clang 16, which miscompiles that with consteval.
+  Mnemonic given;  // Not a base class: clang 16 miscompiles that with consteval, and crashes.
   template <std::size_t Length>
   consteval MnemonicFor(const char (&text)[Length], Site caller = Site::here())
       : given(text, caller) {

@@ -11,7 +11,7 @@ namespace cukiln {
 
 namespace detail {
 
-/// What an operand of the builder holds: an operand of the IR, and whose it is.
+/// The state of a builder operand: an IR operand, and the function or module that owns it.
 struct OperandState {
   std::uint64_t form = 0;  ///< Its kind, brackets, sign and selector.
   std::uint32_t index = 0;

@@ -4,7 +4,7 @@
 
 namespace cukiln::detail {
 
-/// The library's way into its public handles, which keep their state and constructors private.
+/// Gives the library access to the private state and constructors of the public handles.
 struct Access {
   template <class Handle>
   static const auto& state(const Handle& handle) {

@@ -10,14 +10,14 @@
 
 namespace cukiln::detail {
 
-/// Whether any of so many bytes, from an address on, belong to a set.
+/// Tests whether the range of `bytes` bytes at `address` intersects a set of addresses.
 using AddressSet = std::function<bool(std::uint64_t address, std::size_t bytes)>;
 
 /// Traces `call`, and tells whether it may read or write `memory` through what it captures. A
 /// traced index may reach all of its buffer; of a DevicePointer, only the first byte is known.
 bool touches(const std::function<void()>& call, const AddressSet& memory);
 
-/// Notes that the lambda's result counts as read, even if the library drops it.
+/// Marks the lambda's result as read for the lost-store check, even if the library discards it.
 void note_use(Id result);
 
 }  // namespace cukiln::detail

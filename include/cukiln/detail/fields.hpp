@@ -62,7 +62,7 @@ struct Fields {
   static_assert(never<T>, "to trace a struct, first list its members: CK_STRUCT(Point, x, y);");
 };
 
-// Any struct of just x, y, z and w is known without CK_STRUCT, and so CUDA's own vectors are.
+// A struct of only x, y, z and w needs no CK_STRUCT. This covers CUDA's own vector types.
 template <class T>
 concept OfXY = sizeof(T) == sizeof(T::x) + sizeof(T::y);
 template <class T>
@@ -89,7 +89,7 @@ struct Fields<T> {
   CUKILN_FIELDS(T, bits)
 };
 
-/// Where the member that `Fields<T>` lists at `listed` stands in the declaration of `T`.
+/// The position, in the declaration of `T`, of the member that `Fields<T>` lists at `listed`.
 template <class T>
 constexpr std::size_t declared_position(std::size_t listed) {
   std::size_t place = 0;
@@ -99,7 +99,7 @@ constexpr std::size_t declared_position(std::size_t listed) {
   return place;
 }
 
-/// The reverse.
+/// The inverse of `declared_position`.
 template <class T>
 constexpr std::size_t listed_position(std::size_t declared) {
   std::size_t listed = 0;
@@ -138,7 +138,7 @@ class Reordered<T, std::index_sequence<Index...>> : public Fields<T> {
   Reordered() = default;
   Reordered(const CkMember<Index>&... values)
       : Fields<T>(std::get<declared_position<T>(Index)>(std::tie(values...))...) {}
-  /// The listed order serves too, where the members' types leave no doubt that it is meant.
+  /// Also accepts the CK_STRUCT order, if the members' types rule out the declaration order.
   template <bool Fits = (std::is_convertible_v<Listed<Index>, CkMember<Index>> && ...)>
     requires(!Fits)
   Reordered(const Listed<Index>&... values) : Fields<T>(values...) {}

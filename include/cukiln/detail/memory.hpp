@@ -63,7 +63,7 @@ struct Memory {
                    const Stream& stream) const;
   void download_rows(const Rows& rows, void* to, std::size_t count, const Stream& stream) const;
 
-  /// The address, after which any stream may be using the memory.
+  /// Returns the address, and from then on treats the memory as in use on every stream.
   void* expose() const;
 };
 

@@ -42,14 +42,14 @@ void assign(Id variable, Term value);
 /// `variable = condition ? variable : otherwise`.
 void keep_if(Id variable, Id condition, Id otherwise);
 
-/// What becomes of host numbers.
+/// Whether host numbers in a trace become constants or kernel parameters.
 struct HostNumbers {
   bool are_baked = false;
-  const void* body = nullptr;  ///< Names the code whose calls share their parameters.
-  std::size_t count = 0;       ///< How many this call has met.
+  const void* body = nullptr;  ///< Identifies the body whose calls share their parameters.
+  std::size_t count = 0;       ///< The host numbers seen so far in this call.
 };
 
-/// Gives the former treatment.
+/// Sets the treatment of host numbers, and returns the previous one.
 HostNumbers treat_host_numbers(const HostNumbers& treatment) noexcept;
 
 // Memory
@@ -93,7 +93,7 @@ Id allocate(Storage storage, std::size_t count, std::size_t each, std::size_t al
 
 // Control flow
 
-/// Gives what follows this line.
+/// Attributes the operations that follow to the source line `site`.
 void locate(Site site);
 void begin_if(Term condition, Site site);
 void begin_while(Site site);
@@ -103,7 +103,7 @@ Id begin_for(ScalarType type, Term first, Term limit, Term step, std::size_t unr
 
 /// The host goes through a `CK_IF` once for each branch, and through a loop once.
 enum class BlockPass : std::uint8_t { none, first, second, done };
-/// Ends a pass through the innermost block, and begins the one that it gives.
+/// Ends a pass through the innermost block, then begins and returns the next pass.
 BlockPass next_pass(BlockPass ended);
 void end_block();
 /// Notes that plain C++ has jumped out of the innermost block.
@@ -114,7 +114,7 @@ void jump(Jump kind, Site site);
 
 /// Notes where the right operand of `&&` or `||` begins, and gives the left one as a predicate.
 Id begin_short_circuit(Id left);
-/// Makes all that was traced since then depend on the left operand.
+/// Makes all that was traced since `begin_short_circuit` conditional on the left operand.
 Id end_short_circuit(Id left, bool is_and, Term right);
 
 // Instructions, which take the operands that were added since the last one

@@ -1,4 +1,4 @@
-// The scalar types, once for PTX, traces and the CPU device.
+// The one list of scalar types, shared by PTX, traces and the CPU device.
 #pragma once
 
 #include <cukiln/type.hpp>

@@ -97,7 +97,7 @@ struct Subscript {
   Subscript(const Index& value, Site caller = Site::here()) : index(term(value)), site(caller) {}
 };
 
-/// Likewise, but no host number.
+/// A Subscript that accepts only a traced index.
 struct TracedSubscript : Subscript {
   template <Whole Index>
   TracedSubscript(const Value<Index>& value, Site caller = Site::here())

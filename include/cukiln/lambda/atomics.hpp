@@ -10,7 +10,7 @@
 
 namespace cukiln {
 
-/// The threads that an atomic or a fence keeps order with.
+/// The set of threads that observe the ordering of an atomic or a fence.
 enum class MemoryScope : std::uint8_t {
   block,
   device,
@@ -22,8 +22,8 @@ enum class MemoryOrder : std::uint8_t { relaxed, acquire, release, acq_rel, seq_
 
 /// How an atomic is ordered. The default is that of CUDA's `atomicAdd`.
 struct Ordering {
-  MemoryScope scope = MemoryScope::device;   ///< With whom.
-  MemoryOrder order = MemoryOrder::relaxed;  ///< How strictly.
+  MemoryScope scope = MemoryScope::device;   ///< Which threads observe the ordering.
+  MemoryOrder order = MemoryOrder::relaxed;  ///< The memory order.
 };
 
 /// Orders this thread's accesses to memory, as `std::atomic_thread_fence` does.
@@ -84,7 +84,7 @@ Value<T> atomic_compare_exchange(const Pointer<T>& at, const detail::Given<T>& e
                                  id_of(expected), id_of(desired), ordering, site));
 }
 
-/// Reads a number of any type, afresh each time.
+/// Atomically loads a number of any type. The load is never merged with an earlier one.
 template <class T, detail::Scalar Read = std::remove_const_t<T>>
 Value<Read> atomic_load(const Pointer<T>& at, Ordering ordering = {},
                         detail::Site site = detail::Site::here()) {
@@ -92,7 +92,7 @@ Value<Read> atomic_load(const Pointer<T>& at, Ordering ordering = {},
                                     {}, ordering, site));
 }
 
-/// Writes a number of any type.
+/// Atomically stores a number of any type.
 template <detail::Scalar T>
   requires(!std::is_const_v<T>)
 void atomic_store(const Pointer<T>& at, const detail::Given<T>& value, Ordering ordering = {},

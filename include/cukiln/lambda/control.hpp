@@ -7,14 +7,14 @@
 
 namespace cukiln {
 
-/// How many iterations of a `CK_FOR` to lay out in a row; 1 keeps the assembler from unrolling.
+/// The unroll factor of a `CK_FOR`; 1 keeps the assembler from unrolling.
 struct Unroll {
   Size count{};  ///< If 0, the assembler decides.
 };
 
 namespace detail {
 
-/// Runs the passes of a hidden host loop, and notices if plain C++ leaves it early.
+/// Drives the host loop that a `CK_` macro expands to, and detects an early exit by plain C++.
 class Block {
  public:
   Block(const Block&) = delete;
@@ -101,13 +101,13 @@ auto count_from(const First& first, const Limit& limit, Unroll unroll = {},
 /// `while`.
 #define CK_WHILE(...) CUKILN_WHILE(CUKILN_UNIQUE(__COUNTER__), __VA_ARGS__)
 /// `CK_FOR (k, first, limit)` is `for (auto k = first; k < limit; ++k)`. A positive step may
-/// follow, then a `ck::Unroll`. The bounds and the step are evaluated once. `k` is const, as wide
-/// as the wider bound, and signed if `first` is; it is then below an unsigned limit if negative.
+/// follow, then a `ck::Unroll`. The bounds and step are evaluated once. `k` is const, as wide as
+/// the wider bound, and signed if `first` is. A negative `k` is less than any unsigned limit.
 #define CK_FOR(variable, ...) \
   for ([[maybe_unused]] const auto& variable : ::cukiln::detail::count_from(__VA_ARGS__))
 /// `break`, for the innermost `CK_WHILE` or `CK_FOR`.
 #define CK_BREAK CUKILN_JUMP(leave_loop)
-/// `continue`, likewise.
+/// `continue`, for the innermost `CK_WHILE` or `CK_FOR`.
 #define CK_CONTINUE CUKILN_JUMP(next_iteration)
 /// Ends the thread, also from within a helper function.
 #define CK_RETURN CUKILN_JUMP(leave_kernel)

@@ -1,6 +1,6 @@
 #pragma once
 
-// From a lambda down to the builder and to the device's runtime.
+// Inline PTX instructions, special registers, `printf` and assertions in a lambda.
 
 #include <cukiln/lambda/structs.hpp>
 
@@ -92,7 +92,7 @@ void printf(const detail::Spelling& format, const Args&... arguments) {
 
 }  // namespace cukiln
 
-/// Unless the condition holds, prints it with its line and faults. `NDEBUG` has no bearing on it.
+/// If the condition is false, prints it with its line and faults. `NDEBUG` does not disable it.
 #define CK_ASSERT(...)                                                                       \
   ::cukiln::detail::add_assertion(::cukiln::detail::as_predicate(__VA_ARGS__), #__VA_ARGS__, \
                                   ::cukiln::detail::Site::here())

@@ -26,7 +26,7 @@ class Recording;
 struct Tracer {
   const void* closure = nullptr;
   void (*call)(const void* closure, Recording& recording) = nullptr;
-  bool is_repeatable = false;  ///< A mutable lambda is not.
+  bool is_repeatable = false;  ///< Whether it may be called again: false for a mutable lambda.
 };
 
 template <class Trace>
@@ -37,7 +37,7 @@ Tracer tracer_of(const Trace& trace, bool is_repeatable) {
   return {&trace, call, is_repeatable};
 }
 
-/// The calling thread's trace, for as long as this lives.
+/// Makes the calling thread record a trace for the lifetime of this object.
 class Recording {
  public:
   /// With `captures`, host values become arguments; else they are baked in.
@@ -46,7 +46,7 @@ class Recording {
   Recording& operator=(const Recording&) = delete;
   ~Recording();
 
-  /// Calls `tracer`, whose code must last until there is a kernel: it may be called again.
+  /// Calls `tracer`. Its closure must live until the kernel is built, as checks may call it again.
   void record(const Tracer& tracer);
 
   /// The thread's indices along the first `rank` axes; threads past `extent` end here.
@@ -142,10 +142,10 @@ void end_cached_body();
 
 }  // namespace detail
 
-/// Ends a long kernel of `Device::launch` with `rest`, which is not traced again after a prologue
-/// that the device has seen. The prologue is all that was traced before. It must decide what `rest`
-/// does, and have captured all that `rest` uses. The CPU device does trace `rest` again, and throws
-/// BuildError if it differs.
+/// Ends a long kernel of `Device::launch` with `rest`, whose tracing is skipped if the device has a
+/// cached kernel with the same prologue (all that was traced before this call). The prologue must
+/// determine what `rest` does, and capture all that `rest` uses. The CPU device does trace `rest`
+/// again, and throws BuildError if it differs.
 template <class Rest>
 void unless_cached(Rest&& rest) {
   if (detail::begin_cached_body()) std::forward<Rest>(rest)();

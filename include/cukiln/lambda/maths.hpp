@@ -1,7 +1,7 @@
 #pragma once
 
-// The functions of <cmath> and <bit> on traced values; docs/lambdas.md gives their errors. As
-// there, an integer counts as a double. Half and BFloat16 count as floats.
+// The functions of <cmath> and <bit> on traced values; docs/lambdas.md gives their accuracy. As in
+// <cmath>, an integer counts as a double. Half and BFloat16 count as floats.
 
 #include <cukiln/lambda/operators.hpp>
 
@@ -43,14 +43,14 @@ CUKILN_BINARY(fmod) CUKILN_BINARY(copysign)
 #undef CUKILN_UNARY
 #undef CUKILN_BINARY
 
-    /// The smaller, in the type of `a + b`. Of a number and NaN, it is the number.
+    /// The smaller operand, in the type of `a + b`. If one operand is NaN, returns the other.
     template <class A, class B>
   requires detail::Numbers<A, B>
 Value<detail::Arithmetic<A, B>> min(const A& a, const B& b) {
   return detail::compute<detail::Arithmetic<A, B>>(detail::Operation::min, a, b);
 }
 
-/// The larger, likewise.
+/// The larger operand, in the type of `a + b`. If one operand is NaN, returns the other.
 template <class A, class B>
   requires detail::Numbers<A, B>
 Value<detail::Arithmetic<A, B>> max(const A& a, const B& b) {
@@ -88,7 +88,7 @@ Value<bool> isinf(const Value<T>& x) {
   return cukiln::abs(x) == constant<detail::Real<T>>(__builtin_inff());
 }
 
-/// Whether it is neither.
+/// Whether `x` is neither infinite nor NaN.
 template <detail::Scalar T>
 Value<bool> isfinite(const Value<T>& x) {
   return cukiln::abs(x) < constant<detail::Real<T>>(__builtin_inff());
@@ -101,7 +101,7 @@ Value<int> popcount(const Value<T>& x) {
   return detail::compute<T, int>(detail::Operation::popcount, x);
 }
 
-/// The number of zeros above the highest bit that is set, likewise.
+/// The number of leading zero bits, in an integer of 32 or 64 bits.
 template <detail::Whole T>
   requires(sizeof(T) >= 4)
 Value<int> countl_zero(const Value<T>& x) {

@@ -16,7 +16,7 @@ class Buffer;
 template <class T>
 class HostBuffer;
 
-/// A traced `T*`. It points into global, shared or local memory, and stays with that one.
+/// A traced `T*` into global, shared or local memory. Assignment cannot change its state space.
 template <class T>
 using Pointer = Value<DevicePointer<T>>;
 
@@ -91,7 +91,7 @@ class Value<DevicePointer<T>> : public detail::Traced {
   Pointer<U> as() const {
     return Pointer<U>(detail::convert(number, detail::term(*this)));
   }
-  /// The address as a number. In shared and local memory, it counts from their start.
+  /// The address as a number. For shared and local memory, it is an offset in that state space.
   Value<std::uint64_t> address() const {
     return Value<std::uint64_t>(detail::convert(detail::ScalarType::u64, detail::term(*this)));
   }
@@ -175,8 +175,8 @@ Pointer<T> dynamic_shared(detail::Site site = detail::Site::here()) {
   return detail::allocate_array<T>(detail::Storage::dynamic_shared, 1, site);
 }
 
-/// An uninitialised array of each thread's own, which a traced index can reach. For registers, use
-/// an ordinary array of Values and index it on the host.
+/// An uninitialised array in per-thread local memory, which takes a traced index. For registers,
+/// use an ordinary array of Values and index it on the host.
 template <class T>
 Pointer<T> local(Size count, detail::Site site = detail::Site::here()) {
   return detail::allocate_array<T>(detail::Storage::local, count, site);

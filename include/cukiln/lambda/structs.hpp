@@ -38,7 +38,7 @@ class Value : public detail::DeclaredFields<T>::Type {
   Value() = default;
   /// A new variable.
   Value(const Value&) = default;
-  /// Each member is taken as a host number is.
+  /// From a host struct. Each member is treated like any other host number.
   Value(const T& host) : Members(detail::Source{.host = &host}) {}
 
   /// Sets a variable.

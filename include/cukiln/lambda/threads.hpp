@@ -1,6 +1,6 @@
 #pragma once
 
-// Where a thread is, and how it works with those beside it.
+// Thread indices, clocks, barriers, and warp votes and shuffles.
 
 #include <cukiln/lambda/structs.hpp>
 
@@ -25,13 +25,13 @@ Value<unsigned> lane_index();
 Value<std::uint64_t> clock_cycles();
 /// The device's clock.
 Value<std::uint64_t> clock_nanoseconds();
-/// Sleeps for between no time and twice this, and for at most 1 ms.
+/// Sleeps for 0 to `2 * duration` nanoseconds, and for at most 1 ms.
 void sleep_nanoseconds(const Value<unsigned>& duration);
 
 /// `__syncthreads`.
 void barrier(detail::Site site = detail::Site::here());
 
-/// Who takes part in an operation of a warp.
+/// The lanes that take part in a warp-level operation.
 struct Lanes {
   /// A bit for each lane that calls it.
   Value<unsigned> mask = constant(~0U);
@@ -46,10 +46,10 @@ void warp_barrier(const Lanes& lanes = {}, detail::Site site = detail::Site::her
 /// Whether `condition` holds in all the lanes.
 Value<bool> vote_all(const Value<bool>& condition, const Lanes& lanes = {},
                      detail::Site site = detail::Site::here());
-/// Whether it holds in any.
+/// Whether `condition` holds in any of the lanes.
 Value<bool> vote_any(const Value<bool>& condition, const Lanes& lanes = {},
                      detail::Site site = detail::Site::here());
-/// A bit for each lane in which it holds.
+/// A mask of the lanes in which `condition` holds.
 Value<unsigned> ballot(const Value<bool>& condition, const Lanes& lanes = {},
                        detail::Site site = detail::Site::here());
 
@@ -70,28 +70,28 @@ Value<T> shuffled(const Value<T>& value, Shuffle mode, const Value<int>& lane, c
 
 }  // namespace detail
 
-/// What `value` is in another lane. It may have any type, a struct too.
+/// Reads `value` from lane `lane`. The value may have any type, a struct too.
 template <class T>
 Value<T> shuffle(const Value<T>& value, const Value<int>& lane, const Lanes& lanes = {},
                  detail::Site site = detail::Site::here()) {
   return detail::shuffled(value, detail::Shuffle::index, lane, lanes, site);
 }
 
-/// What it is `distance` lanes lower, or in this one if there is no such lane.
+/// Reads `value` from `distance` lanes lower, or from this lane if there is no such lane.
 template <class T>
 Value<T> shuffle_up(const Value<T>& value, const Value<int>& distance, const Lanes& lanes = {},
                     detail::Site site = detail::Site::here()) {
   return detail::shuffled(value, detail::Shuffle::up, distance, lanes, site);
 }
 
-/// What it is `distance` lanes higher, likewise.
+/// Reads `value` from `distance` lanes higher, or from this lane if there is no such lane.
 template <class T>
 Value<T> shuffle_down(const Value<T>& value, const Value<int>& distance, const Lanes& lanes = {},
                       detail::Site site = detail::Site::here()) {
   return detail::shuffled(value, detail::Shuffle::down, distance, lanes, site);
 }
 
-/// What it is in the lane whose index differs in these bits.
+/// Reads `value` from the lane whose index is this lane's XOR `bits`.
 template <class T>
 Value<T> shuffle_xor(const Value<T>& value, const Value<int>& bits, const Lanes& lanes = {},
                      detail::Site site = detail::Site::here()) {

@@ -12,11 +12,11 @@ namespace detail {
 template <class...>
 inline constexpr bool never = false;
 
-/// What a traced scalar or pointer is: the name of a register.
+/// The base of a traced scalar or pointer: the id of a register.
 class Traced {
  public:
-  /// Only `&&` and `||` copy this class, as they take their left operand. C++ does so before it
-  /// evaluates the right one, and so the trace learns where that begins.
+  /// Only `&&` and `||` copy this class, to take their left operand. C++ makes that copy before it
+  /// evaluates the right operand, so the copy marks where the right operand begins in the trace.
   Traced(const Traced& left) : id_(begin_short_circuit(left.id_)) {}
   Traced& operator=(const Traced&) = delete;
 
@@ -47,8 +47,8 @@ concept ConvertsTo = ScalarOperand<From> &&
                      (std::is_same_v<Plain<From>, To> || std::is_convertible_v<Plain<From>, To> ||
                       (HalfPrecision<To> && !std::is_enum_v<Plain<From>>));
 
-/// A host number is converted here, so that the device need not; but an int shows that it is
-/// narrow.
+/// Converts a host number on the host, to save the device the work. An int bound for int64_t is
+/// left as it is, so that lowering knows that it fits 32 bits.
 template <class To, class From>
 Term term_as(const From& operand) {
   if constexpr (IsValue<From> || (std::is_same_v<From, int> && std::is_same_v<To, std::int64_t>)) {

@@ -63,7 +63,7 @@ GemmPlan plan_gemm(const detail::Gemm& gemm) {
     GemmPlan& plan = candidate.plan;
     if (gemm_shared_bytes(plan, type) > device.max_shared_bytes) continue;
     plan.capability = std::min(device.capability, 80);
-    // Too few tiles may share their sums among more blocks, as long as each has enough to do.
+    // Split-K: with too few tiles, several blocks share each sum, if each gets `least_k` terms.
     constexpr std::size_t least_k = 256;
     const std::size_t most =
         std::min(units * plan.resident_blocks / tiles_of(plan, gemm), gemm.a.columns() / least_k);

@@ -14,7 +14,7 @@ struct GemmCandidate {
 /// The plans for operands of this type.
 std::span<const GemmCandidate> gemm_candidates(const Type& type);
 
-/// The one that should take the least time, by the tiles that the busiest multiprocessor gets.
+/// The plan with the least estimated time, judged by the tiles of the busiest multiprocessor.
 GemmPlan plan_gemm(const detail::Gemm& gemm);
 
 }  // namespace cukiln::algorithms

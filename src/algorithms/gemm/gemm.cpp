@@ -1,4 +1,4 @@
-// Checks a product, and brings it into the form that the kernel takes.
+// The host side of gemm: checks the arguments, aligns the operands and sums split-K results.
 
 #include "algorithms/gemm/choice.hpp"
 #include "algorithms/gemm/result.hpp"
@@ -21,7 +21,7 @@ void check_gemm(const Gemm& gemm) {
   if (overlap(region_of(gemm.b), region_of(gemm.c))) refuse("gemm", "c overlaps b");
 }
 
-/// `matrix`, or if the kernel cannot read that, a padded copy: as floats for old GPUs.
+/// Returns `matrix`, or an aligned, padded copy if the kernel needs one (as floats before sm_80).
 AnyMatrix<const char> readable(const GemmPlan& plan, const Gemm& gemm,
                                const AnyMatrix<const char>& matrix) {
   const Region region = region_of(matrix);
@@ -57,7 +57,7 @@ AnyMatrix<const char> readable(const GemmPlan& plan, const Gemm& gemm,
   return copy;
 }
 
-/// Adds up, in order, the matrices in `parts`, of which there may be none.
+/// Sums the split-K results in `parts` (possibly none) in order, and stores the sum to `c`.
 void finish_splits(const Gemm& gemm, const Buffer<const float>& parts) {
   const auto finish_element = [&](const Index& column, const Index& row) {
     const GemmResult result(gemm);

@@ -13,7 +13,7 @@ using detail::Gemm;
 /// The floats between the rows of a slice in shared memory, padded against bank conflicts.
 int slice_pitch(const GemmPlan& plan) { return plan.warp_columns + 8; }
 
-/// The number of splits is an argument, and does not shape the code.
+/// Resets `splits`, so that all split counts share one compiled kernel.
 GemmPlan unsplit(GemmPlan plan) {
   plan.splits = 1;
   return plan;
@@ -58,7 +58,7 @@ class GemmBlock {
   }
 
  private:
-  /// Blocks go down bands of a few tiles, so that those which run together share operands in L2.
+  /// Blocks go column by column in bands of 8 tile rows, so concurrent ones share operands in L2.
   void find_tile() {
     constexpr unsigned band = 8;
     const Value<unsigned> in_band = band * kernel_.tiles_across;
@@ -78,8 +78,8 @@ class GemmBlock {
     barrier();
   }
 
-  // While a tile is multiplied, the stage before it is refilled. The barrier comes a step before
-  // the tile ends, so that the next tile's first loads hide behind that step.
+  // Software pipeline: while one tile is multiplied, the previous stage is refilled. The barrier
+  // comes one step before the tile ends, so the next tile's first loads overlap that step.
   void accumulate() {
     const Index first = block_index().y * kernel_.split_k;
     const Value<int> k = min(kernel_.k - first, kernel_.split_k);
@@ -148,7 +148,7 @@ class GemmBlock {
   Pointer<char> memory_ = dynamic_shared<char>();
   Value<unsigned> warp_;
   Value<int> warp_row_, warp_column_;  // Within the block's tile.
-  Index row_, column_;                 // Of that tile.
+  Index row_, column_;                 // Of the block's tile, within `c`.
   std::unique_ptr<WarpProduct> product_;
 };
 

@@ -36,7 +36,7 @@ GemmOperand::GemmOperand(const GemmPlan& plan, const AnyMatrix<const char>& matr
       stride(matrix.stride * element_size),
       outer_extent(is_a ? matrix.rows() : matrix.columns()) {}
 
-// Where the copy turns the tile, eight threads along a line put a warp's words in different banks.
+// For a transposing copy, eight threads per line put a warp's words in different banks.
 TileCopier::TileCopier(const GemmPlan& plan, const GemmOperand& operand, const Index& outer,
                        const Index& k, const Value<int>& k_left)
     : plan_(plan),
@@ -81,7 +81,7 @@ void TileCopier::copy_one(const Pointer<char>& stage, int line, int column) cons
                            ((along_k ? line : column) * operand_.outer_step() +
                             (along_k ? column : line) * operand_.k_step());
 
-  // Only what the shape leaves open is tested.
+  // Bounds are tested only where the matrix does not divide into whole tiles.
   const Value<int> lines_left = (along_k ? outer_left_ : k_left_) - line_;
   const Value<int> columns_left = (along_k ? k_left_ : outer_left_) - column_;
   Value<bool> is_outside = k_left_ <= 0;

@@ -13,8 +13,8 @@ inline int warps_in(const GemmPlan& plan) {
   return plan.rows / plan.warp_rows * (plan.columns / plan.warp_columns);
 }
 
-/// The layout of an operand's tile in a stage. Floats lie there k after k, and 16-bit
-/// numbers as they do in the matrix, since `ldmatrix` can turn them.
+/// The layout of an operand's tile in a shared-memory stage. Floats are stored one line per k.
+/// 16-bit numbers keep the matrix's layout, since `ldmatrix` can transpose them.
 struct StagedTile {
   /// It has `outer` of the result's rows or columns, and begins `offset` bytes into the stage.
   StagedTile(const GemmPlan& plan, const Type& element, int outer, bool along_k, int offset);
@@ -22,7 +22,7 @@ struct StagedTile {
   Type type;
   int element_size;
   bool is_k_major;    ///< Whether the matrix's lines run along k.
-  bool is_turned;     ///< Whether the tile's lines run the other way.
+  bool is_turned;     ///< Whether the copy into the stage transposes the tile.
   int lines, length;  ///< Of the tile, as it is in the matrix.
   int pitch;          ///< Bytes between lines in the stage, padded against bank conflicts.
   int start, end;     ///< In the stage.
@@ -39,7 +39,7 @@ struct OperandTraits {
   bool has_all_lines, has_whole_lines;
 };
 
-/// An operand as the kernel sees it. A prologue makes it.
+/// The kernel's view of `a` or `b`. Constructed in the prologue (see prologue.hpp).
 struct GemmOperand : StagedTile, Specialized<OperandTraits> {
   GemmOperand(const GemmPlan& plan, const AnyMatrix<const char>& matrix, bool is_left, int offset);
 
@@ -56,7 +56,7 @@ class TileCopier {
   TileCopier(const GemmPlan& plan, const GemmOperand& operand, const Index& outer, const Index& k,
              const Value<int>& k_left);
 
-  /// Starts one of `parts` of the copy. The last moves on to the next tile.
+  /// Starts part `part` of `parts` of the tile's copy. The last part advances to the next tile.
   void copy(const Pointer<char>& stage, int part = 0, int parts = 1);
 
  private:

@@ -6,27 +6,26 @@
 
 namespace cukiln::algorithms {
 
-/// Neighbours in a row of the product, already times alpha.
+/// Consecutive elements of a row of the product, already multiplied by alpha.
 struct ProductGroup {
   Index row, column;
   Floats values;
 };
 
 struct ResultTraits {
-  std::uint8_t group_size;  ///< The most neighbours that can be stored at once.
+  std::uint8_t group_size;  ///< The most consecutive elements in one store.
   bool has_beta;
 };
 
-/// Where the product goes: beta, the epilogue and `c`, which is not transposed. A prologue makes
-/// it.
+/// Applies beta and the epilogue, and stores to a row-major `c`. Constructed in the prologue.
 class GemmResult : public Specialized<ResultTraits> {
  public:
   explicit GemmResult(const detail::Gemm& gemm);
 
   const Index rows, columns;
 
-  /// Stores those that are within `c`. A split product has a matrix like `c` for each split, one
-  /// below the other.
+  /// Stores the groups that lie within `c`. Under split-K, the output holds one matrix of `c`'s
+  /// shape for each split, one below the other.
   void store(std::vector<ProductGroup> groups, const Index& split) const;
 
  private:

@@ -5,11 +5,11 @@
 namespace cukiln::algorithms {
 namespace {
 
-/// What a lane holds of one operand, for two steps: 16 bytes from every `apart` outer indices.
+/// A lane's double-buffered registers for one operand: 16 bytes at every `apart`th outer index.
 template <class T>
 class Fragments {
  public:
-  /// The lane's first is at `outer` and `k` of the tile.
+  /// The lane's first fragment is at `outer` and `k` of the tile.
   Fragments(const GemmOperand& operand, int extent, int apart, const Value<int>& outer,
             const Value<int>& k)
       : count(extent / apart),
@@ -22,7 +22,7 @@ class Fragments {
 
   Value<Vector<T, 4>>& at(int step, int index) { return registers_[step % 2 * count + index]; }
 
-  /// Calls `read(registers, address)` for each.
+  /// Calls `read(registers, address)` for each fragment.
   template <class Read>
   void load(const Pointer<const char>& stage, int step, int k, Read read) {
     const Pointer<const char> first = stage + offset_;
@@ -62,7 +62,7 @@ class FloatProduct final : public WarpProduct {
     b_.load(stage, step, step, read);
   }
 
-  // To and fro, so that each multiply-add shares a factor with the one before.
+  // Serpentine order, so that each multiply-add shares a factor with the one before.
   void multiply(int step) override {
     const int rows = 4 * a_.count;
     for (int i = 0; i < rows * columns_; ++i) {
@@ -93,7 +93,7 @@ class FloatProduct final : public WarpProduct {
   Floats sums_;
 };
 
-/// By `mma.m16n8k16`. One `ldmatrix` brings 16 x 16 numbers as four squares of 8 x 8.
+/// Multiplies with `mma.m16n8k16`. One `ldmatrix` loads 16 x 16 numbers as four 8 x 8 matrices.
 class TensorProduct final : public WarpProduct {
  public:
   TensorProduct(const GemmPlan& plan, const GemmOperand& a, const GemmOperand& b,
@@ -151,7 +151,7 @@ class TensorProduct final : public WarpProduct {
                                : "ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16"};
   }
 
-  /// Each lane names one line of a square. These bits of its index choose the square.
+  /// Each lane addresses a row of one 8 x 8 matrix, chosen by its index's `outer_bit` and `k_bit`.
   static Fragments<unsigned> fragments_of(const GemmOperand& operand, int extent,
                                           const Value<int>& first, int outer_bit, int k_bit) {
     const Value<int> lane = lane_index();

@@ -10,7 +10,7 @@
 namespace cukiln::trace {
 namespace {
 
-/// Those that the user wrote, in the order in which they begin.
+/// The `CK_` blocks that the user wrote, in the order in which they begin.
 std::vector<TracedBlock> blocks_of(const Tape& tape) {
   constexpr std::size_t not_the_users = ~std::size_t{0};
   std::vector<TracedBlock> blocks;
@@ -40,8 +40,8 @@ std::vector<TracedBlock> blocks_of(const Tape& tape) {
   return blocks;
 }
 
-/// A block that leaves nothing on the tape was most likely meant to do something on the host. A
-/// `CK_WHILE` may well just wait.
+/// A block that records no nodes was most likely meant to change host state. An empty `CK_WHILE` is
+/// not reported, since it may be a spin wait.
 Mistakes find_empty_blocks(const std::vector<TracedBlock>& blocks, bool includes_loops) {
   Mistakes mistakes;
   for (const TracedBlock& block : blocks) {
@@ -83,7 +83,7 @@ void warn_of_mistakes(const Recorder& recorder, bool retraces) {
   warn_once(find_plain_continues(blocks));
   if (retraces) warn_once(find_host_variables(recorder, blocks));
   warn_once(find_lost_stores(recorder.tape));
-  // Generic code may leave a loop empty on purpose, and a retrace tells the two apart.
+  // Generic code may leave a loop empty on purpose, so with retraces, loops are left to that check.
   warn_once(find_empty_blocks(blocks, !retraces));
 }
 

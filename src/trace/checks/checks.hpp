@@ -1,6 +1,6 @@
 #pragma once
 
-// C++ that compiles in a lambda, but does not mean there what it does on the host.
+// Warnings for C++ that compiles in a traced lambda, but behaves differently than on the host.
 
 #include <cukiln/log.hpp>
 
@@ -11,8 +11,8 @@
 
 namespace cukiln::trace {
 
-/// Logs a warning of each mistake in a trace that is about to become a kernel, but at most one for
-/// a line in all the process's life. With `retraces`, it may call the lambda again.
+/// Logs a warning for each mistake in a trace that is about to become a kernel, at most once per
+/// source line and process. With `retraces`, it may call the lambda again.
 void warn_of_mistakes(const Recorder& recorder, bool retraces);
 
 struct Mistake {
@@ -42,7 +42,7 @@ struct TracedBlock {
 /// Blocks that change a host variable, which later code then uses. It calls the lambda again.
 Mistakes find_host_variables(const Recorder& recorder, const std::vector<TracedBlock>& blocks);
 
-/// Elements of memory that are assigned to under another name, which stores nothing.
+/// Assignments to a copy of a memory element, as through `auto&& v = x[i]`, which store nothing.
 Mistakes find_lost_stores(const Tape& tape);
 
 /// Each plain `continue` that a `CK_IF` catches, in those source files that can be read.

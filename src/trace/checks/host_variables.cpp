@@ -1,5 +1,5 @@
-// The host goes once through each block, whatever the device will do. If that makes no difference
-// to any host variable, then a trace that skips or repeats blocks is the same in all other indices.
+// Finds host variables that change inside a `CK_` block. Tracing runs each block exactly once. If
+// no host variable depends on that, a retrace that skips or repeats blocks is otherwise identical.
 
 #include <algorithm>
 #include <optional>
@@ -10,7 +10,7 @@
 namespace cukiln::trace {
 namespace {
 
-/// What a recorder held.
+/// A copy of a recorder's tape and arguments.
 struct Trace {
   Tape tape;
   std::vector<std::uint64_t> arguments;
@@ -23,8 +23,8 @@ class Comparison {
   Comparison(const Trace& left, const Trace& right)
       : left_(left), right_(right), counterparts_(left.tape.nodes.size()) {}
 
-  /// Whether the nodes from each index on are alike, up to the end of their block or pass, but for
-  /// what either has skipped or repeated.
+  /// Whether the nodes from `left` and from `right` match up to the end of their block or pass,
+  /// ignoring the passes that either trace skipped or repeated.
   bool is_alike(NodeIndex left, NodeIndex right) {
     for (std::size_t depth = 0;; ++left, ++right) {
       left = next_that_counts(left_.tape, left, depth);
@@ -67,7 +67,7 @@ class Comparison {
     return at;
   }
 
-  /// Lines and arguments are noted only where they are new, and so are left to those that use them.
+  /// Skips `locate` and captured parameter nodes: they appear only at first use, so may move.
   static NodeIndex next_that_counts(const Tape& tape, NodeIndex at, std::size_t depth) {
     const auto is_noted = [](const Node& node) {
       return node.op == Op::locate || is_captured(node);
@@ -92,7 +92,7 @@ class Comparison {
   bool has_same_value(const Node& left, const Node& right) const {
     switch (left.op) {
       case Op::nothing:
-      case Op::begin_if: return true;  // It is a place.
+      case Op::begin_if: return true;  // `value` is a tape index, which may differ.
       case Op::special:
       case Op::data:
       case Op::string:
@@ -146,7 +146,7 @@ class Retracer {
     return static_cast<NodeIndex>(nodes.rend() - last);
   }
 
-  /// The fewest blocks that `variation` must take in to show a host variable; 0 if it shows none.
+  /// Bisects for the fewest blocks to vary that reveal a host variable; 0 if none is revealed.
   std::size_t fewest_that_show(Variation variation) {
     if (!shows_host_variable(variation)) return 0;
     std::size_t too_few = 0, enough = variation.count;
@@ -182,8 +182,8 @@ class Retracer {
     return false;
   }
 
-  /// Side effects outside the blocks change a trace too, but not in step with runs of uneven
-  /// length.
+  /// Whether `variation` causes the difference. Side effects outside the blocks change a trace too,
+  /// but would not track runs of 1 to 4 varied retraces between plain ones.
   bool follows_from(const Variation& variation, Trace varied) const {
     for (int length = 1; length <= 4; ++length, varied = retrace(variation)) {
       for (int i = 0; i < length; ++i) {
@@ -202,12 +202,12 @@ class Retracer {
 }  // namespace
 
 Mistakes find_host_variables(const Recorder& recorder, const std::vector<TracedBlock>& blocks) {
-  constexpr std::size_t most_depth = 16;  // Each takes traces of its own.
+  constexpr std::size_t most_depth = 16;  // Each depth costs more retraces.
   if (blocks.empty()) return {};
   Retracer retracer(recorder);
   const NodeIndex end = retracer.end_of_work();
   for (std::size_t depth = most_depth; depth > 0; --depth) {  // So as to name the innermost block.
-    // What the kernel's last branch changes, nothing can use.
+    // Skip the kernel's last branch: no later code can use what it changes.
     std::vector<const TracedBlock*> suspects;
     for (const TracedBlock& block : blocks) {
       const NodeIndex before = block.op == Op::begin_if ? block.first_end : block.begin;

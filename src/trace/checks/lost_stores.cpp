@@ -1,5 +1,5 @@
-// `auto&& v = x[i]; v = 7;` leaves the same tape as `auto v = x[i]; v = 7;`. But a variable is set
-// so that it can be read, so one whose new values all come to nothing was meant as a reference.
+// Finds lost stores. `auto&& v = x[i]; v = 7;` records the same tape as `auto v = x[i]; v = 7;`,
+// but a variable whose assigned values are never read was probably meant as a reference.
 
 #include <algorithm>
 #include <map>
@@ -21,7 +21,7 @@ bool has_effect(const Node& node) {
          is_jump(node, detail::Jump::leave_kernel);
 }
 
-/// Which nodes an effect of the kernel may depend on, by their values or their branches.
+/// Liveness: the nodes that a side effect of the kernel may depend on, by data or control flow.
 class Needs {
  public:
   explicit Needs(const Tape& tape) : facts_(tape.nodes.size()) {
@@ -38,10 +38,10 @@ class Needs {
   bool is_needed(NodeIndex at) const { return facts_[at].is_needed; }
 
  private:
-  /// The writes of a register are linked in order; so are the ways out of a loop, as if they were.
+  /// A register's writes form a linked list. A loop's exits are linked as writes of its begin node.
   struct Facts {
     bool is_needed = false;
-    NodeIndex block = 0;  ///< The node that begins the innermost one around it.
+    NodeIndex block = 0;  ///< The node that begins the innermost enclosing block.
     NodeIndex first_write = 0, last_write = 0, next_write = 0;
     NodeIndex seen_after = 0;  ///< Of a write: the reads that may see it stand after this index.
   };
@@ -54,7 +54,7 @@ class Needs {
       if (has_effect(node)) {
         need(at);
       } else if (is_assignment(node)) {
-        // A loop that the variable outlives carries the value back to its own start.
+        // If the variable is declared outside a loop, the next iteration can read this write.
         const auto carrier = std::ranges::upper_bound(loops, node.a);
         add_write(node.a, at, carrier != loops.end() ? *carrier : at);
       } else if (node.op == Op::test || node.op == Op::jump) {
@@ -92,7 +92,7 @@ class Needs {
   std::vector<NodeIndex> pending_;
 };
 
-/// What became of all the members of one element.
+/// How one loaded element of memory is used, over all its members.
 struct Element {
   Site site;
   bool is_assigned = false;
@@ -101,7 +101,7 @@ struct Element {
   /// Whether a new value comes from an element that is assigned to, as in `next++` or a swap.
   bool is_updated = false;
 
-  /// A right program may well end with an update whose old value alone it needs.
+  /// Correct code may end with an update, such as `v++`, and use only the old value.
   bool has_lost_store() const {
     return is_assigned && !is_new_value_read && !(is_read && is_updated);
   }

@@ -1,5 +1,5 @@
-// CK_IF is a host loop over its two branches, and no loop can tell `continue` from the end of its
-// body. So this mistake leaves no mark on any trace, and shows only in the source.
+// Finds a plain `continue` inside CK_IF. CK_IF is a host loop over its two branches, so `continue`
+// only ends the branch. That leaves no mark on the trace, so this check parses the source file.
 
 #include <cukiln/error.hpp>
 
@@ -15,7 +15,7 @@
 namespace cukiln::trace {
 namespace {
 
-/// The words and signs of C++, without comments and directives. A literal is one token.
+/// A C++ tokeniser that skips comments and directives. A literal is one token.
 class Tokens {
  public:
   explicit Tokens(std::string_view text) : rest_(text) { take(); }
@@ -89,7 +89,7 @@ class ContinueFinder {
     while (!tokens_.next().empty()) read_block();
   }
 
-  /// Those that should skip code, but do not.
+  /// The `continue`s that a `CK_IF` intercepts, so that they fail to skip the rest of the loop.
   std::vector<Continue> caught;
 
  private:
@@ -101,7 +101,7 @@ class ContinueFinder {
     return word == "if" || word == "switch" || word == "CK_IF";
   }
 
-  /// From after an opening brace.
+  /// Reads a block whose opening brace is already consumed.
   void read_block() {
     for (std::size_t unmarked = open_.size(); !tokens_.next().empty() && !tokens_.take("}");) {
       if (tokens_.take(";")) continue;
@@ -174,7 +174,7 @@ class ContinueFinder {
     }
   }
 
-  /// Takes a token, or all within braces. Gives by how many parentheses that leads deeper.
+  /// Consumes a token, or a whole block in braces. Returns the change in parenthesis depth.
   int take_part() {
     if (tokens_.next() == "{") {
       read_statement();
@@ -185,7 +185,7 @@ class ContinueFinder {
   }
 
   Tokens tokens_;
-  std::vector<Continue> open_;  // Those whose loop has yet to end.
+  std::vector<Continue> open_;  // The `continue`s whose loop has not ended yet.
   int depth_ = 0;
 };
 

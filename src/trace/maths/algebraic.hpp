@@ -10,7 +10,7 @@ namespace cukiln::trace::maths {
 
 template <class T>
 Value<T> Functions<T>::round(In x) {
-  Real sum;  // To nearest, the number just below a half would become one.
+  Real sum;  // Round toward zero: rounding to nearest would take the float below 0.5 to 1.
   instruction(sizeof(T) == 4 ? "add.rz.f32" : "add.rz.f64", sum, x, copysign(half, x));
   return trunc(sum);
 }

@@ -10,7 +10,7 @@
 
 namespace cukiln::trace::maths {
 
-/// Granlund and Montgomery's way: a product with the reciprocal. `divisor` is not 0, 1 or -1.
+/// Granlund and Montgomery's method: multiplies by the reciprocal. `divisor` is not 0, 1 or -1.
 template <class T>
 Value<T> quotient_by(const Value<T>& x, T divisor) {
   __extension__ using Double = unsigned __int128;

@@ -14,7 +14,7 @@ struct Power {
   Value<T> rest;
   Value<int> exponent;
 
-  /// Of `e^reduced`, for `reduced` within half of ln 2.
+  /// Represents `e^reduced * 2^twos`, for `|reduced|` up to half of ln 2.
   Power(const Value<T>& reduced, const Value<int>& twos)
       : rest(
             fma(reduced * reduced,

@@ -37,8 +37,8 @@ struct Functions {
     return sizeof(T) == 4 ? for_float : for_double;
   }
 
-  /// A constant's nearest `T`, and what that leaves out. A long double is too short for the second
-  /// of a double's, so the constant comes in two parts itself.
+  /// A constant as its nearest `T` plus the rounding error. The constructor takes two doubles,
+  /// since a long double has too few bits to give the error of a double.
   struct Split {
     T high, low;
 

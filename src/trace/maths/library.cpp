@@ -121,7 +121,7 @@ Id round_to_bfloat16(ScalarType type, Id value) {
     const Value<unsigned> rounded = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
     return id_of(bit_cast<BFloat16>(cast<std::uint16_t>(select(isnan(single), 0x7FFFU, rounded))));
   }
-  // A float that is rounded to odd still knows on which side of a tie the value was.
+  // Round to odd first, which avoids a double-rounding error on the way through float.
   const Value<double> exact(detail::convert(ScalarType::f64, detail::term(value)));
   const Value<float> cut = result_of<float>("cvt.rz.f32.f64", exact);
   return id_of(cast<BFloat16>(bit_cast<float>(bit_cast<unsigned>(cut) | (cut != exact))));

@@ -17,7 +17,7 @@ Id divide_by_constant(Operation operation, ScalarType type, Id dividend, std::in
 /// The 64-bit quotient or remainder of two ints, by a 32-bit division.
 Id divide_narrow(Operation operation, Id dividend, Id divisor);
 
-/// Rounds once, with no instruction that needs compute capability 9.0; from float, not 8.0 either.
+/// Rounds once, using no sm_90 instruction; from float, no sm_80 instruction either.
 Id round_to_bfloat16(ScalarType type, Id value);
 
 }  // namespace cukiln::trace::maths

@@ -6,7 +6,7 @@
 
 namespace cukiln::trace::maths {
 
-/// Exact if `a` is zero or the larger.
+/// Fast2Sum: `a + b` with its rounding error. Exact if `a` is zero or the larger in magnitude.
 template <class T>
 Wide<T> ordered_sum(const Value<T>& a, const Value<T>& b) {
   const Value<T> sum = a + b;

@@ -23,7 +23,7 @@ struct Angle {
   Value<int> quarters;
 };
 
-/// Payne and Hanek's way: only 192 bits of 2/π bear on a finite number's quadrant and remainder.
+/// Payne-Hanek reduction: only 192 bits of 2/π affect a finite number's quadrant and remainder.
 inline Angle<double> reduce_large(const Value<double>& size) {
   using Word = Value<std::uint64_t>;
   using F = Functions<double>;
@@ -109,7 +109,7 @@ Value<T> Functions<T>::tan(In x) {
 template <class T>
 Value<T> Functions<T>::atan2(In y, In x) {
   Real smaller = min(abs(x), abs(y)), larger = max(abs(x), abs(y));
-  // Zeros and infinities give way to numbers with the same angle, and a sum must not overflow.
+  // Replace zeros and infinities by numbers with the same angle; scale so the sum cannot overflow.
   const Value<bool> is_limit = larger == 0 || larger == infinity;
   const Real scale = select(larger > Limits::max() / 2 && smaller > 1, half, constant(one));
   smaller = select(is_limit, smaller == infinity, smaller * scale);
