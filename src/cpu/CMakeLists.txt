@@ -24,11 +24,11 @@ set(vector_sources
     instructions/integer.cpp instructions/memory_ops.cpp instructions/warp.cpp)
 cukiln_sources(${vector_sources})
 
-# The ops are loops for the compiler to turn into vector instructions, which it does only if it need
-# not mind errno or traps. api/entries.hpp says why this layer is always a unity build.
+# The compiler vectorises the ops' loops only if it can ignore errno and floating-point traps.
+# api/entries.hpp says why this layer is always a unity build.
 target_compile_options(cukiln_cpu PRIVATE -fno-math-errno -fno-trapping-math)
 set_target_properties(cukiln_cpu PROPERTIES UNITY_BUILD ON)
-# g++ unrolls them early enough to keep a row in registers only at -O3.
+# Only at -O3 does g++ unroll those loops early enough to keep a row in registers.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   set_source_files_properties(${vector_sources} TARGET_DIRECTORY cukiln_cpu
                               PROPERTIES COMPILE_OPTIONS -O3)

@@ -8,7 +8,7 @@
 
 namespace cukiln::cpu {
 
-// Few cores must not make a cooperative grid too large that any real GPU would hold.
+// At least 16, so that a cooperative grid that fits any real GPU also fits a host with few cores.
 unsigned multiprocessor_count() { return std::max(16U, worker_count()); }
 
 unsigned blocks_per_multiprocessor(std::uint64_t threads, std::size_t shared_bytes) {
@@ -60,7 +60,7 @@ std::optional<int> device_attribute(CUdevice_attribute attribute) {
     case CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH: return profile.max_cluster_blocks > 1;
     case CU_DEVICE_ATTRIBUTE_MAX_PITCH: return INT32_MAX;
     case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return 4 << 20;
-    case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return 1'000'000;  // In kHz, as clock() counts.
+    case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return 1'000'000;  // In kHz; matches clock().
     case CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT:
     case CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY:
     case CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS:

@@ -19,12 +19,12 @@ using Dimensions = std::array<unsigned, 3>;
 inline constexpr int cuda_version = 13000;
 inline constexpr const image::Profile& profile = image::cpu_profile;
 
-// The interpreter's own structures have these sizes.
+// Compile-time limits, which size the interpreter's data structures.
 inline constexpr unsigned warp_size = 32;
 inline constexpr unsigned max_warps = 32;
 inline constexpr unsigned max_block_threads = max_warps * warp_size;
 inline constexpr unsigned barrier_count = 16;
-/// What every kernel reports. It is few enough that registers never limit a launch.
+/// The register count reported for every kernel, low enough never to limit a launch.
 inline constexpr unsigned thread_registers = 32;
 
 constexpr std::uint64_t volume(const Dimensions& size) {
@@ -51,7 +51,7 @@ unsigned blocks_per_multiprocessor(std::uint64_t threads, std::size_t shared_byt
 /// The host's physical memory, which is also the device's.
 std::size_t total_memory();
 
-/// Nothing for a number that cuda.h does not have, and 0 for a feature that the device lacks.
+/// Returns nullopt for an attribute that cuda.h lacks, and 0 for an unsupported feature.
 std::optional<int> device_attribute(CUdevice_attribute attribute);
 
 /// What a status means, in a few words.

@@ -7,7 +7,7 @@
 namespace cukiln::cpu {
 namespace {
 
-/// `body` as the table needs it: giving a status, and throwing nothing.
+/// Wraps `body` as a driver API entry point, converting exceptions to statuses.
 template <auto body, class... Parameters>
 CUresult entry(Parameters... arguments) {
   try {

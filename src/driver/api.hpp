@@ -1,4 +1,4 @@
-// The types of api.def, declared.
+// Declares the driver API types that api.def lists.
 #pragma once
 
 #include <cukiln/native.hpp>
@@ -35,14 +35,14 @@ namespace cukiln {
 #include "driver/api.def"
 // clang-format on
 
-/// It takes turns with all streams but the non-blocking ones.
+/// The legacy default stream. Synchronizes implicitly with all but non-blocking streams.
 #define CU_STREAM_LEGACY (reinterpret_cast<CUstream_st*>(1))
-/// It names another stream in each thread.
+/// The calling thread's own default stream.
 #define CU_STREAM_PER_THREAD (reinterpret_cast<CUstream_st*>(2))
 
 namespace driver {
 
-/// Whether the function answers CUDA_ERROR_NOT_READY, which is no failure, for unfinished work.
+/// Whether the function reports unfinished work with CUDA_ERROR_NOT_READY, which is not an error.
 constexpr bool is_query(std::string_view function) { return function.ends_with("Query"); }
 
 /// cuda.h's name for `status`, or null if it is not in the list.
@@ -51,7 +51,7 @@ const char* status_name(CUresult status);
 /// Whether `status` says that a kernel did something wrong.
 bool is_fault(CUresult status);
 
-/// Whether every later call in the context returns `status` too: a fault, or trouble from outside.
+/// Whether all later calls in the context also return `status`: a fault, or an external failure.
 bool is_sticky(CUresult status);
 
 }  // namespace driver

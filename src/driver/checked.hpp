@@ -8,13 +8,13 @@
 
 namespace cukiln::driver {
 
-/// It has each function of api.def. A query gives whether the work is done, and the others nothing.
+/// Has a method for each function in api.def. Queries return whether the work is done.
 class Checked {
  public:
   explicit Checked(const Table& raw) : table(raw) {}
   virtual ~Checked() = default;
 
-  /// For a caller to whom some failure is an answer, or that must not throw.
+  /// The raw functions, for callers that expect certain errors or must not throw.
   const Table table;
 
 #define CU_FUNCTION(need, name, suffix, action, ...)             \
@@ -29,7 +29,7 @@ class Checked {
   }
 #include "driver/api.def"
 
-  /// For the status of a raw call. `action` completes "cannot …".
+  /// Throws if a raw call's `status` is an error. `action` completes "cannot …".
   void check(CUresult status, std::string_view action) const {
     if (status != CUDA_SUCCESS) [[unlikely]]
       fail(status, action);

@@ -9,7 +9,7 @@
 
 namespace cukiln::driver {
 
-/// JIT options as the driver takes them: keys beside values.
+/// JIT options in the driver's format: parallel arrays of keys and values.
 struct JitOptions {
   std::vector<CUjit_option> keys;
   std::vector<void*> values;

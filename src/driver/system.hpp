@@ -12,7 +12,7 @@ namespace cukiln::driver {
 /// The outcome of loading and starting an NVIDIA driver.
 struct System {
   DriverInfo info;
-  Table table;  ///< Whole, unless `info.problem` says otherwise.
+  Table table;  ///< Complete, unless `info.problem` says otherwise.
   CUresult status = CUDA_SUCCESS;
   int gpu_count = 0;
   ForkWitness witness;
@@ -27,8 +27,8 @@ System load_system(const std::string& name);
 /// libcuda.so.1, loaded and started at the first call.
 const System& system();
 
-/// The newest CUDA that the installed driver runs, as 13000 for 13.0, or 0. It starts no GPU, so
-/// the process may still fork.
+/// The newest CUDA version that the installed driver supports (13000 for 13.0), or 0. It does not
+/// call cuInit, so the process may still fork.
 int installed_version();
 
 /// `13.0` for 13000.

@@ -17,14 +17,13 @@ struct Extension {
   /// Describes the fault that poisoned the current context, or gives null. The text lives as long
   /// as the context; `file` (likewise) and `line` give the faulting source line where it is known.
   const char* (*fault_report)(const char** file, int* line) = nullptr;
-  /// Says why `cuModuleGetFunction` refuses a kernel, or gives null. The text lives with the
-  /// module.
+  /// Why `cuModuleGetFunction` rejects a kernel, or null. The text lives as long as the module.
   const char* (*kernel_refusal)(CUmodule module, const char* name) = nullptr;
 };
 
 /// The driver API as a value: filled from libcuda.so.1, by the CPU device, or by a test.
 struct Table {
-  /// Each entry answers CUDA_ERROR_NOT_SUPPORTED, and logs its name.
+  /// Fills the table with stubs that log their name and return CUDA_ERROR_NOT_SUPPORTED.
   Table();
 
 #define CU_FUNCTION(need, name, suffix, action, ...) CUresult (*name)(__VA_ARGS__);

@@ -55,11 +55,11 @@ std::optional<Constant> number_value(std::string_view text) {
   return Constant{has_suffix || *value >> 63 != 0 ? Type::u64 : Type::s64, *value};
 }
 
-/// As in C; zero for a token that is no binary operator.
+/// Operator precedence as in C; zero if the token is not a binary operator.
 int precedence(const Token& token) {
   if (token.kind != Token::Kind::symbol) return 0;
   const std::string_view text = token.text;
-  if (text == "," || text == ";" || text == "]") return 0;  // Nearly every constant ends so.
+  if (text == "," || text == ";" || text == "]") return 0;  // The common case.
   if (text == "*" || text == "/" || text == "%") return 10;
   if (text == "+" || text == "-") return 9;
   if (text == "<<" || text == ">>") return 8;

@@ -174,7 +174,7 @@ bool DeclarationReader::read_type(Variable& variable) {
   if (type) {
     variable.type = *type;
   } else {
-    // Its size and alignment are all that a launch needs, and an array of bytes has those.
+    // A launch needs only the size and alignment, so treat the unknown type as a byte array.
     variable.type = Type::b8;
     variable.dimensions = {size};
     variable.stated_alignment = std::max<std::uint32_t>(variable.stated_alignment, size);

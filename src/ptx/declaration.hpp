@@ -1,6 +1,6 @@
 #pragma once
 
-// The syntax of declarations, which the interface and the full parser share.
+// The parser for declarations, shared by `read_interface` and the full parser.
 
 #include <exception>
 #include <optional>
@@ -45,11 +45,11 @@ class DeclarationReader {
 
   /// A directive with a list of plain values, such as `.maxnreg 32` or `.pragma "nounroll";`.
   std::string read_directive();
-  /// Passes over an unknown directive of the module, with all on its line and a block that follows.
+  /// Skips an unknown module-level directive, the rest of its line, and any block that follows.
   void skip_directive();
 
   bool notes_defects() const { return unknown_ == Unknown::note; }
-  /// Keeps the exception being handled, unless an earlier one is still to be taken.
+  /// Saves the exception being handled for `take_defect`, unless one is already saved.
   void note_defect();
   std::exception_ptr take_defect() { return std::exchange(defect_, {}); }
 

@@ -12,16 +12,16 @@
 
 namespace cukiln::ptx {
 
-/// A place in one of the lists of a function or a module.
+/// An index into one of the lists of a function or a module.
 using Index = std::uint32_t;
 inline constexpr Index no_index = ~Index{0};
 
-/// Where something stands in the PTX text, from 1; zero in code that was built rather than parsed.
+/// A 1-based position in the PTX text; zero in code that was built rather than parsed.
 struct Position {
   int line = 0;
   int column = 0;
 
-  /// Layout is no part of a module's value: a module equals itself printed and parsed again.
+  /// Positions always compare equal, so that a module equals its printed and reparsed copy.
   bool operator==(const Position&) const { return true; }
 };
 
@@ -31,7 +31,7 @@ struct Selector {
   std::uint8_t count = 0;    ///< How many digits follow the letter.
   std::uint16_t digits = 0;  ///< Read as hexadecimal: 0x3210 for `.b3210`.
 
-  /// Counts from the right.
+  /// The digit at `place`, counted from the right.
   constexpr unsigned digit(unsigned place) const { return (digits >> (4 * place)) & 15U; }
   bool operator==(const Selector&) const = default;
 };
@@ -51,7 +51,7 @@ struct Operand {
     targets,    ///< `Function::target_lists[index]`
     prototype,  ///< `Function::prototypes[index]`
     text,       ///< `Function::texts[index]`
-    // These hold others: see `Function::elements`.
+    // These kinds contain other operands: see `Function::elements`.
     vector,   ///< `{a, b}`; also a whole vector register, as its components.
     pair,     ///< `p|q`
     list,     ///< `(a, b)`, in a call.
@@ -80,7 +80,7 @@ std::uint64_t literal_bits(const Operand& literal, Type type);
 /// Whether a modifier's meaning depends on its place, as in `.row.col` or `.shared.global`.
 bool is_positional(Modifier modifier);
 
-/// A short list of words, stored in place. Past its end it reads as `none`.
+/// A short inline list of keywords. Indexing past its end returns `none`.
 template <class Word, std::size_t Capacity>
 class KeywordList {
  public:
@@ -129,9 +129,9 @@ struct Instruction {
 
   /// The `n`th of its modifiers that is among `choices`, else `none`.
   Modifier which(std::initializer_list<Modifier> choices, unsigned n = 0) const;
-  /// `rn` to `rpi`, else `none`.
+  /// The rounding modifier (`rn` to `rpi`), else `none`.
   Modifier rounding() const;
-  /// `eq` to `nan`, with `lo` and `hi`, else `none`.
+  /// The comparison operator (`eq` to `nan`, `lo` or `hi`), else `none`.
   Modifier comparison() const;
   /// The `n`th state space that it names, whatever its `::` qualifier, else `Space::generic`.
   Space space(unsigned n = 0) const;

@@ -11,7 +11,7 @@
 
 namespace cukiln::ptx {
 
-/// Text that grows by many small pieces, at less cost for each than `std::string::append` has.
+/// A text buffer that appends small pieces faster than `std::string::append` does.
 class Text {
  public:
   Text() = default;
@@ -22,7 +22,7 @@ class Text {
     const std::size_t size = piece.size();
     const char* const from = piece.data();
     char* const to = extend(size);
-    // Most pieces are too short to be worth a call.
+    // Most pieces are too short to be worth a memmove call.
     if (size > 3) {
       std::copy_n(from, size, to);
     } else if (size != 0) {
@@ -84,7 +84,7 @@ class InstructionPrinter {
   InstructionPrinter(Text& text, const Module& module, const Function& function)
       : text_(text), module_(module), function_(function) {}
 
-  /// Without its semicolon.
+  /// Omits the semicolon.
   void print(const Instruction& instruction);
   void print(const Operand& operand);
 

@@ -65,12 +65,12 @@ class InterfaceReader {
     Linkage linkage = Linkage::external;
   };
 
-  /// Lets a name be looked up without a copy of it.
+  /// A transparent hash, for looking up a string_view without copying it.
   struct NameHash : std::hash<std::string_view> {
     using is_transparent = void;  // NOLINT(readability-identifier-naming)
   };
 
-  /// The item of `list` with this name, made if it is new, with its linkage brought up to date.
+  /// Finds or adds the item of `list` with this name, and merges `linkage` into it.
   template <class Item>
   Item& declare(std::vector<Item>& list, const std::string& name, Position at, Linkage linkage) {
     constexpr bool is_function = std::is_same_v<Item, Interface::Function>;
@@ -132,7 +132,7 @@ class InterfaceReader {
     note_reference(lexer_.expect(Token::Kind::name, "a function's name").text);
   }
 
-  /// Gives the number of items in its outermost braces.
+  /// Skips an initialiser, and returns the number of items in its outermost braces.
   std::uint64_t scan_initializer() {
     if (lexer_.at("{")) return scan_braces();
     while (!lexer_.at(",") && !lexer_.at(";") && !lexer_.at(Token::Kind::end)) {
@@ -141,14 +141,14 @@ class InterfaceReader {
     return 1;
   }
 
-  /// Passes over a body or a list, noting the names in it. Gives the number of items in a list.
+  /// Skips a body or a list, recording the names that it references. Returns a list's item count.
   std::uint64_t scan_braces() {
     const Token open = lexer_.take();
     std::uint64_t items = lexer_.at("}") ? 0 : 1;
     for (int depth = 1; depth > 0;) {
       const Token token = lexer_.take();
       if (token.kind == Token::Kind::name) {
-        // A name with a suffix is an opcode, whatever else may share its spelling.
+        // A name followed by a `.suffix` is an opcode, even if a symbol has the same spelling.
         if (!lexer_.at(Token::Kind::dotted)) note_reference(token.text);
       } else if (token.kind == Token::Kind::symbol) {
         depth += (token.text[0] == '{') - (token.text[0] == '}');

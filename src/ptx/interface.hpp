@@ -30,7 +30,7 @@ struct Interface {
     std::vector<Parameter> parameters;
     std::array<unsigned, 3> required_block{};  ///< `.reqntid`; zeros if absent.
     std::array<unsigned, 3> max_block{};       ///< `.maxntid`; zeros if absent.
-    std::array<unsigned, 3> grid_cluster{};    ///< With `.blocksareclusters`, their shape.
+    std::array<unsigned, 3> grid_cluster{};    ///< Cluster size, with `.blocksareclusters`.
     int line = 0;
   };
 

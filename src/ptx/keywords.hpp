@@ -111,14 +111,14 @@ namespace cukiln::ptx {
 #define CUKILN_PTX_PLAIN_ENUMERATOR(name) name,
 
 enum class Opcode : std::uint8_t {
-  // A body's other statements are listed with its instructions, so that a pass edits one list.
-  label,        ///< Its operand is the label that it places.
-  declare,      ///< Its operand is the variable, target list or prototype that it places.
+  // Non-instruction statements share the instruction list, so that a pass edits only one list.
+  label,        ///< Its operand is the label defined here.
+  declare,      ///< Its operand is the variable, target list or prototype declared here.
   open_scope,   ///< `{`
   close_scope,  ///< `}`
-  directive,    ///< One that does not bear on execution, such as `.pragma`, as a text operand.
+  directive,    ///< A directive with no effect on execution, such as `.pragma`, as a text operand.
 
-  /// An instruction with a word that the table lacks. Its one operand is its text, less the guard.
+  /// An instruction whose opcode or suffix is unknown. Its operand is its text, without the guard.
   unknown,
   CUKILN_PTX_OPCODES(CUKILN_PTX_PLAIN_ENUMERATOR, CUKILN_PTX_ENUMERATOR)
 };

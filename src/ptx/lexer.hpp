@@ -12,7 +12,7 @@ struct Token {
     end,
     name,    ///< `add`, `%r1`, `$L__BB0_2`, `_`
     dotted,  ///< `.reg`, `.f32`, `.L2::128B`; also all from `.source_begin` to `.source_end`.
-    number,  ///< Any run that starts like one; whoever needs its value checks it.
+    number,  ///< Anything that starts like a number; validated when it is evaluated.
     string,  ///< With its quotes.
     symbol,  ///< An operator, or any other character.
   };
@@ -25,7 +25,7 @@ struct Token {
   std::string_view word() const { return text.substr(1); }
 };
 
-/// The tokens of PTX text, with one of look-ahead. A copy goes on independently.
+/// Tokenises PTX text, with one token of look-ahead. A copy of a lexer advances independently.
 class Lexer {
  public:
   explicit Lexer(Source source);
@@ -42,7 +42,7 @@ class Lexer {
   /// `what` describes the token, for the message if it is missing.
   Token expect(Token::Kind kind, std::string_view what);
 
-  /// Takes one token, or all up to the bracket that closes it.
+  /// Takes one token or, at an opening bracket, everything through the matching bracket.
   void skip_balanced();
   /// The text from the start of `first` to the end of the last token taken.
   std::string_view text_since(const Token& first) const;

@@ -30,7 +30,7 @@ const Function* function_at(const Module& module, int line) {
 }
 
 std::optional<SourceLine> source_line_at(const Module& module, const Function& function, int line) {
-  // An assembler blames the last line of an instruction that takes several.
+  // The assembler reports the last line of a multi-line instruction.
   const Instruction* found = nullptr;
   for (const Instruction& instruction : function.instructions) {
     if (!is_executable(instruction.opcode)) continue;

@@ -1,6 +1,6 @@
 #pragma once
 
-// From places in PTX to the lines of the source that it was compiled from.
+// Maps PTX positions to the source lines that they were compiled from.
 
 #include <optional>
 #include <span>
@@ -24,15 +24,14 @@ struct SourceLine {
 std::vector<SourceLine> source_lines(const Module& module, const Function& function,
                                      const Instruction& instruction);
 
-/// The innermost of some `source_lines` in the file of the function itself, as against the headers
-/// that it uses.
+/// The innermost of `lines` that is in the function's own file, rather than in a header.
 std::span<const SourceLine>::iterator own_line(std::span<const SourceLine> lines);
 
 /// The function whose definition covers a line of the PTX; null if none does.
 const Function* function_at(const Module& module, int line);
 
-/// The own line of the instruction on a line of the PTX. Any other line of `function` counts as
-/// the instruction before it, or else as the first.
+/// The `own_line` of the instruction at PTX line `line`. Other lines of `function` map to the
+/// preceding instruction, or to the first if none precedes.
 std::optional<SourceLine> source_line_at(const Module& module, const Function& function, int line);
 
 }  // namespace cukiln::ptx

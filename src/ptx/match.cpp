@@ -17,7 +17,7 @@ bool is_compatible_if_wider(Type given, Type wanted) {
 
 bool holds_integers(Type type) { return is_integer(type) || is_untyped(type); }
 
-/// Old PTX had narrower thread, block and grid numbers, and may still read them so.
+/// Legacy PTX had narrower `%tid`, `%ctaid`, `%gridid` etc., and narrow reads are still allowed.
 bool may_be_read_narrower(Special special) {
   return special <= Special::nctaid || special == Special::gridid;
 }
@@ -28,7 +28,7 @@ bool is_valid_selector(Selector selector, const OperandRule& rule) {
   if (rule.selection == part) return selector.count == 1 && selector.digits < lanes;
   if (selector.bits != (rule.selection == halves ? 16 : 8)) return false;
   if (rule.role == OperandRule::Role::source) {
-    // It picks each lane from the two sources together.
+    // A source selects each lane from the concatenation of both source registers.
     return selector.count == lanes && (lanes == 4 || (selector.digits & 0x44) == 0);
   }
   // A destination lists the lanes to write, from high to low.
@@ -38,7 +38,7 @@ bool is_valid_selector(Selector selector, const OperandRule& rule) {
   return true;
 }
 
-/// Holds one operand to one rule. A problem reads on from "must be".
+/// Checks one operand against one rule. A `Problem` completes the phrase "must be …".
 class OperandMatcher {
  public:
   OperandMatcher(const Module& module, const Function& function, const Instruction& instruction,

@@ -11,7 +11,7 @@ namespace cukiln::ptx {
 
 /// Why the operands of an instruction do not fit a form.
 struct Mismatch {
-  int progress = 0;     ///< How far they did fit. The form that gets furthest explains the error.
+  int progress = 0;     ///< How far matching got. The form that gets furthest explains the error.
   std::string problem;  ///< Message text after the mnemonic: "takes 3 operands, not 2".
 };
 

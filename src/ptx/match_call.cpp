@@ -75,7 +75,7 @@ class CallMatcher {
   std::optional<std::string> match_signature(std::string_view callee,
                                              std::span<const Variable> results,
                                              std::span<const Variable> parameters) const {
-    // An open array at the end takes the variable arguments, of which there may be none.
+    // A final unsized array parameter takes the variadic arguments, and may be omitted.
     if (parameters.size() == call_.arguments.size() + 1 && parameters.back().size() == 0) {
       parameters = parameters.first(call_.arguments.size());
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-// PTX as data. Every name is resolved to an index, so nested scopes matter only to the printer.
+// The PTX IR. Every name is resolved to an index, so nested scopes matter only to the printer.
 
 #include <array>
 #include <cstdint>
@@ -52,12 +52,12 @@ struct Variable {
   std::vector<std::uint64_t> dimensions;  ///< The first is zero for `[]` with no initialiser.
   Pointer pointer;
   bool is_managed = false;
-  std::vector<std::uint8_t> initial_bytes;  ///< Its first bytes; the rest start as zero.
+  std::vector<std::uint8_t> initial_bytes;  ///< The leading bytes; the rest are zero.
   std::vector<Relocation> relocations;      ///< By offset, all within `initial_bytes`.
   std::string attributes;                   ///< Any others in `.attribute(…)`, as written.
   std::string opaque_fields;  ///< As written: a sampler's `{…}`, or an initialiser with a defect.
   Position position;
-  std::string spelling;       ///< Its specifiers and name as written, if one of those is unknown.
+  std::string spelling;       ///< The specifiers and name as written, if a specifier is unknown.
   std::exception_ptr defect;  ///< See `parse_leniently`.
 
   std::uint64_t element_size() const { return byte_size(type) * vector_size; }
@@ -67,7 +67,7 @@ struct Variable {
   bool operator==(const Variable&) const = default;
 };
 
-/// One scalar register that a function uses. One that is only declared takes no entry.
+/// A scalar register that a function uses. Declared but unused registers have no entry.
 struct Register {
   Type type = Type::none;
   std::uint8_t component = 0;  ///< Of a vector register, whose components are consecutive entries.
@@ -113,28 +113,28 @@ struct Function {
   Linkage linkage = Linkage::local;
   bool is_kernel = false;
   bool has_body = false;
-  Index alias_of = no_index;                 ///< The function that an `.alias` makes this one.
+  Index alias_of = no_index;                 ///< The target of this function's `.alias`.
   std::array<unsigned, 3> required_block{};  ///< `.reqntid`; zeros if absent.
   std::array<unsigned, 3> max_block{};       ///< `.maxntid`; zeros if absent.
   std::string attributes;                    ///< What `.attribute(…)` holds, as written.
-  std::vector<std::string> directives;       ///< The others, such as `.maxnreg 32`, as written.
-  std::array<unsigned, 3> grid_cluster{};  ///< With `.blocksareclusters`, their shape; else zeros.
+  std::vector<std::string> directives;       ///< Other directives, as written: `.maxnreg 32`.
+  std::array<unsigned, 3> grid_cluster{};  ///< Cluster size with `.blocksareclusters`; else zeros.
   std::string qualifiers;                  ///< Unknown words before its name, as written.
   Position position;
   Position body_begin, body_end;  ///< Of its outermost braces.
   std::exception_ptr defect;      ///< See `parse_leniently`.
 
-  /// Results, then parameters, then what the body declares in all its scopes. A declaration that
-  /// no `Opcode::declare` places stands at the top of the body.
+  /// Results, then parameters, then the variables of all the body's scopes. A variable without an
+  /// `Opcode::declare` statement is declared at the top of the body.
   std::vector<Variable> variables;
   Index result_count = 0;
   Index parameter_count = 0;
 
-  /// Those of `.reg` results and parameters come first, in order.
+  /// The registers of `.reg` results and parameters come first, in order.
   std::vector<Register> registers;
   std::vector<Instruction> instructions;
   std::vector<Operand> operands;
-  std::vector<std::string> labels;  ///< Their names. An `Opcode::label` places each.
+  std::vector<std::string> labels;  ///< Label names. An `Opcode::label` defines each.
   std::vector<TargetList> target_lists;
   std::vector<Prototype> prototypes;
   std::vector<Location> locations;
@@ -148,7 +148,7 @@ struct Function {
   std::span<const Operand> operands_of(const Instruction& instruction) const {
     return {operands.data() + instruction.first_operand, instruction.operand_count};
   }
-  /// What a vector, pair or list holds. Any other operand is its own one element.
+  /// The elements of a vector, pair or list. For any other operand, the operand itself.
   std::span<const Operand> elements(const Operand& operand) const {
     if (!operand.is_group()) return {&operand, 1};
     return {operands.data() + operand.index, static_cast<std::size_t>(operand.value)};
@@ -162,7 +162,7 @@ struct Function {
   bool operator==(const Function&) const = default;
 };
 
-/// The parts of a `call`, each of which its syntax may leave out or move.
+/// The operands of a `call` by role, since optional parts shift their positions.
 struct Call {
   std::span<const Operand> results;
   Operand callee;  ///< A function or a register.
@@ -172,7 +172,7 @@ struct Call {
 
 Call call_parts(const Function& function, const Instruction& call);
 
-/// A function or a global that code or an initialiser names, and the line on which it does.
+/// A reference from code or an initialiser to a function or global, with its line number.
 struct Reference {
   Operand target;
   int line = 0;
@@ -182,7 +182,7 @@ std::vector<Reference> references_of(const Function& function);
 std::vector<Reference> references_of(const Variable& variable);
 
 struct Module {
-  std::string file;                         ///< What messages call it.
+  std::string file;                         ///< The file name for messages.
   int version = 0;                          ///< 87 for `.version 8.7`.
   std::string target;                       ///< The `sm_…` word of `.target`.
   std::vector<std::string> target_options;  ///< Its other words, such as `debug`.

@@ -11,7 +11,7 @@
 
 namespace cukiln::ptx {
 
-/// What each name means at one point of a module, through its nested scopes.
+/// The parser's symbol table, with nested scopes.
 class Names {
  public:
   /// `%r5` of `%r<8>` is `{Kind::variable, its declaration, 5}`.
@@ -32,7 +32,7 @@ class Names {
   std::optional<Meaning> find(std::string_view name) const;
   std::optional<Meaning> find_in_innermost(std::string_view name) const;
 
-  /// `L0` and `L1` for `L<2>`. Fails before a short text can ask for unbounded memory.
+  /// Expands `L<2>` to `L0` and `L1`. A budget keeps a short text from using unbounded memory.
   std::vector<std::string> numbered(std::string_view stem, std::uint32_t count, Position position);
 
  private:

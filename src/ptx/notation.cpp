@@ -14,7 +14,7 @@ namespace {
 using Presence = OperandRule::Presence;
 using Role = OperandRule::Role;
 
-/// The rest of one line of the table.
+/// A cursor over one line of the instruction table.
 class RuleLine {
  public:
   explicit RuleLine(std::string_view line) : line_(line), rest_(line) {}
@@ -252,7 +252,7 @@ void read_rules(std::string_view text, Rules& rules) {
   RuleReader reader(rules);
   std::size_t start = 0;
   for (std::size_t end = 0; (end = text.find('\n', end)) != std::string_view::npos; ++end) {
-    if (text.substr(end + 1).starts_with(' ')) continue;  // An indented line goes on with the last.
+    if (text.substr(end + 1).starts_with(' ')) continue;  // A continuation line.
     reader.read(RuleLine(text.substr(start, end - start)));
     start = end + 1;
   }

@@ -114,12 +114,12 @@ void parse_declaration(Parser& parser) {
   if (parser.module.version <= newest_version) {
     parser.lexer.fail_expecting("a function or a variable");
   }
-  // Code that depends on a newer directive has to name what it declares, and fails there.
+  // Skip a directive from a newer PTX. Code that uses what it declares fails on the unknown name.
   parser.declarations.skip_directive();
   parser.module.directives.emplace_back(parser.lexer.text_since(first));
 }
 
-/// Comes before all else, since newer syntax would otherwise fail with a puzzling message.
+/// Runs first, since newer syntax would otherwise fail with a confusing message.
 void check_version(Lexer lexer, int version) {
   if (version / 10 <= newest_version / 10) return;
   lexer.take();

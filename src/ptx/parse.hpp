@@ -10,8 +10,8 @@ namespace cukiln::ptx {
 /// Throws BuildError, naming `file`, the line and the column.
 Module parse(std::string_view text, std::string_view file);
 
-/// Likewise, but what is unknown or wrong within one function or variable does not fail the module.
-/// It is kept as text for the printer, and the first such BuildError becomes its owner's `defect`.
+/// Like `parse`, but an error within one function or variable does not fail the module. The bad
+/// part is kept as text for printing, and the first error is stored in that symbol's `defect`.
 Module parse_leniently(std::string_view text, std::string_view file);
 
 }  // namespace cukiln::ptx

@@ -10,7 +10,7 @@
 namespace cukiln::ptx {
 namespace {
 
-/// Follows the `.loc` directives of a body, and gives the function those that instructions use.
+/// Tracks a body's `.loc` directives, and adds the ones that instructions use to the function.
 class LocationTracker {
  public:
   explicit LocationTracker(Function& function) : function_(function) {}
@@ -40,7 +40,7 @@ class LocationTracker {
             .column = static_cast<std::uint32_t>(read_number(lexer, "a column"))};
   }
 
-  /// The location in force, as an index into the function's.
+  /// The current location, as an index into `Function::locations`.
   Index current() {
     std::vector<Index> unused;
     for (Index i = current_; i != no_index && seen_[i].index == no_index;
@@ -60,8 +60,8 @@ class LocationTracker {
   using LocationKey = std::array<std::uint32_t, 3>;
 
   struct Seen {
-    Location location;       // Its `inlined_at` counts in `seen_`.
-    Index index = no_index;  // In the function, once it is used.
+    Location location;       // Its `inlined_at` is an index into `seen_`.
+    Index index = no_index;  // In `Function::locations`, once an instruction uses it.
   };
 
   static LocationKey source_line_of(const Location& location) {
@@ -124,7 +124,7 @@ class BodyParser {
     }
   }
 
-  /// An instruction or a declaration ends with its semicolon; a directive, with its line at latest.
+  /// Keeps a bad statement as text, up to its semicolon or, for a directive, the end of its line.
   void keep_statement() {
     const Token first = lexer_.peek();
     const bool is_directive = first.kind == Token::Kind::dotted;
@@ -158,7 +158,7 @@ class BodyParser {
     } else if (lexer_.accept(".loc")) {
       locations_.parse(lexer_);
     } else if (lexer_.accept(".loc_intermediate")) {
-      LocationTracker::read_place(lexer_);  // It is in a compiler's own language, and is dropped.
+      LocationTracker::read_place(lexer_);  // Refers to a compiler's IR; ignored.
     } else if (lexer_.accept("{")) {
       open_scope(first);
       function_.append({.opcode = Opcode::open_scope, .position = first.position}, {});

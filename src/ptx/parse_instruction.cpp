@@ -5,7 +5,7 @@
 namespace cukiln::ptx {
 namespace {
 
-/// These may write a single value as `{a}`, as Triton does.
+/// These opcodes accept a scalar written as `{a}`, as Triton emits it.
 bool takes_braced_scalar(Opcode opcode) {
   return opcode == Opcode::ld || opcode == Opcode::ldu || opcode == Opcode::st ||
          opcode == Opcode::mov;
@@ -98,7 +98,7 @@ bool InstructionParser::parse_mnemonic(const Token& opcode, Instruction& instruc
       found = longer;
       end = mnemonic_.size();
     }
-    if (is_qualified) mnemonic_ += ".ordered_metadata";  // It is listed as the first modifier.
+    if (is_qualified) mnemonic_ += ".ordered_metadata";  // Stored as the first modifier.
   }
   if (!found) return false;
   instruction.opcode = *found;

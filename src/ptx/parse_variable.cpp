@@ -221,7 +221,7 @@ void parse_variables(Parser& parser, Linkage linkage, Function* function) {
       add(std::move(variable));
       continue;
     }
-    // Outside registers, `x<2>` is rare, and becomes the variables `x0` and `x1`.
+    // For variables other than registers, `x<2>` is rare, and is expanded to `x0` and `x1`.
     const std::uint32_t count = std::exchange(variable.count, 0);
     for (std::string& name : parser.names.numbered(variable.name, count, variable.position)) {
       variable.name = std::move(name);

@@ -32,7 +32,7 @@ void parse_variables(Parser& parser, Linkage linkage, Function* function);
 /// Reads a body, from its opening brace, into a function that holds its signature.
 void parse_body(Parser& parser, Function& function);
 
-/// Keeps `text` in `function`, with a note of the module's names in it, and gives its operand.
+/// Stores `text` in `function`, records the symbols that it mentions, and returns its operand.
 Operand keep_text(const Parser& parser, Function& function, std::string_view text);
 
 /// Reads the instructions of one function.
@@ -49,7 +49,7 @@ class InstructionParser {
   InstructionParser(Parser& parser, Function& function)
       : parser_(parser), lexer_(parser.lexer), function_(function) {}
 
-  /// Reads from after `opcode` through the semicolon, and appends `instruction` so completed.
+  /// Parses from after `opcode` through the semicolon, and appends the completed `instruction`.
   void parse(const Token& opcode, Instruction instruction, std::vector<LabelUse>& label_uses);
   Guard parse_guard();
 

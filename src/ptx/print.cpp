@@ -23,7 +23,7 @@ class VariablePrinter {
   VariablePrinter(Text& text, const Module& module, const Function& function)
       : text_(text), operands_(text, module, function) {}
 
-  /// Without its semicolon.
+  /// Omits the semicolon.
   void print(const Variable& variable) {
     print_head(variable, variable.linkage);
     if (!variable.opaque_fields.empty()) text_ << " = " << variable.opaque_fields;
@@ -71,7 +71,7 @@ class VariablePrinter {
   }
 
  private:
-  /// The levels are the dimensions, then the vector.
+  /// Prints one level of an initialiser's braces: the array dimensions, then the vector.
   void print_level(const Variable& variable, std::size_t level) {
     const std::size_t rank = variable.dimensions.size();
     if (level == rank + (variable.vector_size > 1 ? 1 : 0)) return print_scalar(variable);
@@ -270,8 +270,8 @@ class FunctionPrinter {
   std::map<std::array<std::uint32_t, 3>, Index> latest_;
 };
 
-/// How many of the first functions need a prototype, for each to be declared before its use.
-/// Those before the last such get one too, which keeps the functions in their order.
+/// How many leading functions need prototypes, so that each function is declared before its use.
+/// Giving prototypes to a whole prefix keeps the functions in their order.
 std::size_t count_prototypes(const Module& module) {
   std::size_t count = 0;
   const auto note = [&](Index function, std::size_t defined_so_far) {
@@ -293,7 +293,7 @@ std::size_t count_prototypes(const Module& module) {
     for (const Operand& mention : function.mentions) {
       if (mention.kind == Operand::Kind::function) note(mention.index, i + 1);
     }
-    // Text that was built, and not parsed, may name any function.
+    // Unchecked text from the builder has no `mentions`, so it may name any function.
     if (std::ranges::count(function.instructions, Opcode::unknown, &Instruction::opcode) > 0) {
       note(static_cast<Index>(module.functions.size() - 1), i + 1);
     }

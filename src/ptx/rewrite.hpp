@@ -1,6 +1,6 @@
 #pragma once
 
-// Changes to PTX as text. They leave each line where it was, so that messages still point to it.
+// Edits to PTX text. They preserve line numbers, so that error messages stay accurate.
 
 #include <map>
 #include <string>
@@ -11,7 +11,7 @@
 
 namespace cukiln::ptx {
 
-/// What PTX text says of itself at its start.
+/// The `.version` and `.target` of PTX text.
 struct Header {
   int version = 0;     ///< 87 for `.version 8.7`.
   std::string target;  ///< The `sm_…` word of `.target`.
@@ -26,7 +26,7 @@ std::string with_header(std::string_view text, const Header& header);
 using Renaming = std::map<std::string, std::string, std::less<>>;
 std::string with_names(std::string_view text, const Renaming& renaming);
 
-/// `text` with a mere `trap` for the body of each of `functions`, which were parsed from it.
+/// Replaces the body of each of `functions`, which were parsed from `text`, with a `trap`.
 std::string with_traps(std::string_view text, std::vector<const Function*> functions);
 
 }  // namespace cukiln::ptx

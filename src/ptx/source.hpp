@@ -11,7 +11,7 @@ namespace cukiln::ptx {
 struct Source {
   std::string_view text;
   std::string_view file;
-  bool quotes_line = true;  ///< Finding the line takes a pass over the text, for each failure.
+  bool quotes_line = true;  ///< Quote the line in errors, which costs a scan of the text each.
 
   /// Throws BuildError as `file:line:column: message`, with the line's text in its details.
   [[noreturn]] void fail(Position position, std::string_view message) const;

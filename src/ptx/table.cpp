@@ -77,7 +77,7 @@ Level level_needed(const Form& form, const Instruction& instruction) {
   const Rules& rules = table_rules();
   Level level = form.needs;
   for (const Modifier modifier : instruction.modifiers) {
-    // Here alone, ptxas takes this spelling in any version.
+    // For cp.async only, ptxas accepts `.shared::cta` in any PTX version.
     if (modifier == Modifier::shared_cta && form.opcode == Opcode::cp_async) continue;
     level.raise_to(rules.modifier_needs[static_cast<std::size_t>(modifier)]);
   }

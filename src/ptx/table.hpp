@@ -5,8 +5,8 @@
 //
 //   .rnd = .rn .rz .rm .rp                  names a set of modifiers or of types
 //   add{.rnd}{.ftz}.f32  d, a, b            a form; what is in braces may be left out
-//   needs 7.0 sm_80                         the rest of this paragraph needs that version and
-//   target until 6.4 sm_70                         … or is refused once both of these are reached
+//   needs 7.0 sm_80                         the paragraph's later forms need both of these
+//   until 6.4 sm_70                         … or are rejected once both of these are reached
 //   .relaxed needs 6.0 sm_70                a word that needs them wherever it appears
 //
 // An operand has the instruction's first type, and is a register or, unless it is written to, a
@@ -71,7 +71,7 @@ struct OperandRule {
   Type fixed_type = Type::none;
   unsigned type_index = 0;
   unsigned fixed_count = 0;          ///< Of a vector's elements; zero for a scalar.
-  std::vector<std::int64_t> values;  ///< Those that a literal may have; empty for any.
+  std::vector<std::int64_t> values;  ///< The values allowed for a literal; empty for any.
   bool needs_register = false;
   bool may_be_wider = false;
   bool may_be_negated = false;
@@ -88,7 +88,7 @@ struct OperandRule {
 
 /// One line of the table.
 struct Form {
-  /// A place for one of some modifiers.
+  /// A modifier position, with the modifiers allowed there.
   struct Slot {
     std::vector<Modifier> choices;
     bool is_optional = false;

@@ -28,7 +28,7 @@ std::string withdrawal(Level until) {
       until.architecture > 0 ? formatted(" for sm_{} and later", until.architecture) : "");
 }
 
-/// Checks one instruction: first its form, then the rules that the table's notation cannot say.
+/// Checks one instruction: first its form, then the rules that the table cannot express.
 class InstructionVerifier {
  public:
   InstructionVerifier(Source source, const Module& module, Level level, const Function& function,

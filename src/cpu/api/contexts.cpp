@@ -9,7 +9,7 @@
 namespace cukiln::cpu {
 namespace {
 
-/// It has no destructor, so it still works while statics are destroyed at exit.
+/// Trivially destructible, so it stays usable while statics are destroyed at exit.
 struct ContextStack {
   std::array<CUcontext, 128> handles;
   std::size_t depth;

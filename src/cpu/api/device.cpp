@@ -1,4 +1,4 @@
-// What the driver and its one device say of themselves.
+// Driver initialisation, version and error strings, and device queries.
 
 #include <algorithm>
 #include <string_view>

@@ -1,7 +1,7 @@
 #pragma once
 
-// The driver's functions, as this folder defines them. Each throws a Refusal where a driver returns
-// a failure, and only a query returns a status.
+// Declares the CPU device's driver API entry points. They report failure by throwing `Refusal`, and
+// only the `cu*Query` functions return a status.
 
 #include <new>
 #include <type_traits>
@@ -11,7 +11,7 @@
 
 namespace cukiln::cpu {
 
-/// Ends an entry with a status other than success.
+/// Thrown to make an entry point return an error status.
 struct Refusal {
   CUresult status;
 };
@@ -22,22 +22,22 @@ inline void require(bool condition, CUresult otherwise = CUDA_ERROR_INVALID_VALU
 
 inline void require_success(CUresult status) { require(status == CUDA_SUCCESS, status); }
 
-/// What a parameter for a result points to.
+/// Dereferences an output parameter, after checking it for null.
 template <class T>
 T& out(T* pointer) {
   require(pointer != nullptr);
   return *pointer;
 }
 
-// An optional function that has no body is null, so this folder compiles as one file with
-// table.cpp.
+// Optional functions are weak symbols, null if undefined. A weak reference extracts nothing from a
+// static library, so this folder is one unity build with table.cpp.
 #define CUKILN_required
 #define CUKILN_optional [[gnu::weak]]
 #define CU_FUNCTION(need, name, suffix, action, ...) \
   CUKILN_##need std::conditional_t<driver::is_query(#name), CUresult, void> name(__VA_ARGS__);
 #include "driver/api.def"
 
-// The bodies of driver::Extension.
+// The implementation of driver::Extension.
 void set_checks(unsigned checks);
 const char* fault_report(const char** file, int* line);
 const char* kernel_refusal(CUmodule handle, const char* name);

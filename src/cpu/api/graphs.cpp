@@ -1,4 +1,4 @@
-// Graphs. A node's dependencies are added before it, so running the nodes in that order keeps them.
+// CUDA graphs. Nodes run in insertion order, which respects their dependencies.
 
 #include <algorithm>
 #include <functional>
@@ -21,7 +21,7 @@ struct Step {
 
 struct Steps {
   std::mutex mutex;
-  std::vector<Step> list;  // In the order of the nodes' handles, which only grow.
+  std::vector<Step> list;  // Sorted by node handle, since handles only increase.
 
   Work& work_of(CUgraphNode node) {
     const auto found = std::ranges::lower_bound(list, node, {}, &Step::node);
@@ -38,7 +38,7 @@ struct Steps {
 
 struct Graph : Steps {};
 struct GraphExec : Steps {
-  TaskPointer last;  // The end of its latest launch, which the next follows on whatever stream.
+  TaskPointer last;  // End of the latest launch. The next launch, on any stream, waits for it.
 };
 
 struct GraphNode {
@@ -77,7 +77,7 @@ template <class Transfer>
 void add_transfer(CUgraphNode* node, CUgraph graph, const CUgraphNode* dependencies,
                   std::size_t count, const Transfer* transfer, CUcontext context) {
   require(transfer != nullptr);
-  prepare(object_of<Context>(context, CUDA_ERROR_INVALID_CONTEXT), *transfer);  // Checks it.
+  prepare(object_of<Context>(context, CUDA_ERROR_INVALID_CONTEXT), *transfer);  // Validates.
   add_node(node, graph, dependencies, count, *transfer);
 }
 
@@ -138,7 +138,7 @@ void cuGraphExecKernelNodeSetParams(CUgraphExec handle, CUgraphNode node,
   launch = launch_from(changed, launch.is_cooperative);
 }
 
-// Each launch gets tasks of its own, which a later update or destruction leaves alone.
+// Each launch gets its own tasks, so updating or destroying the graph does not affect it.
 void cuGraphLaunch(CUgraphExec handle, CUstream stream) {
   const std::shared_ptr<GraphExec> exec = object_of<GraphExec>(handle, CUDA_ERROR_INVALID_VALUE);
   const BoundStream bound = BoundStream::of(stream);

@@ -21,7 +21,7 @@ struct Registry {
   std::mutex mutex;
   std::unordered_map<const void*, Record> records;
   std::set<std::pair<std::uintptr_t, const void*>> by_owner;
-  std::uintptr_t last = 0x1000;  // Above the streams that have fixed numbers.
+  std::uintptr_t last = 0x1000;  // Above the predefined handles, such as CU_STREAM_LEGACY.
 };
 
 Registry& registry() {
@@ -59,8 +59,7 @@ std::shared_ptr<void> remove(const void* handle, const void* kind) {
 }
 
 void remove_all_of(const void* owner) {
-  std::vector<std::shared_ptr<void>>
-      objects;  // They outlive the lock, since they may hold handles.
+  std::vector<std::shared_ptr<void>> objects;  // Destroyed after unlocking: they may own handles.
   const std::lock_guard lock(registry().mutex);
   auto& by_owner = registry().by_owner;
   const auto first = ownership(owner, nullptr);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Handles are numbers that are never used twice, so a stale one is refused and never followed.
+// Handles are integers that are never reused, so a stale handle is rejected, not dereferenced.
 
 #include <memory>
 
@@ -9,10 +9,10 @@
 
 namespace cukiln::cpu {
 
-/// Objects by their handles. An object goes with the context or graph that owns it, if it has one.
+/// The registry of objects by handle. An object is removed with its owning context or graph.
 namespace handles {
 
-/// Tells the kinds of object apart, by its address.
+/// A type tag: its address identifies `T`.
 template <class T>
 inline char kind = 0;
 
@@ -42,7 +42,7 @@ std::shared_ptr<T> object_of(const void* handle, CUresult otherwise = CUDA_ERROR
   return object;
 }
 
-/// Ends the handle, and gives its object.
+/// Invalidates the handle and returns its object.
 template <class T>
 std::shared_ptr<T> take_object(const void* handle, CUresult otherwise = CUDA_ERROR_INVALID_HANDLE) {
   auto object = std::static_pointer_cast<T>(handles::remove(handle, &handles::kind<T>));
@@ -52,7 +52,7 @@ std::shared_ptr<T> take_object(const void* handle, CUresult otherwise = CUDA_ERR
 
 /// The calling thread's context, whether or not it has faulted.
 std::shared_ptr<Context> current_context();
-/// The same, but a fault is returned by every call.
+/// Like `current_context`, but throws the fault's status if the context has faulted.
 std::shared_ptr<Context> healthy_context();
 
 /// A stream's handle bound to its context, which for the null stream is the current one.
@@ -60,7 +60,7 @@ struct BoundStream {
   std::shared_ptr<Context> context;
   std::shared_ptr<Stream> stream;
 
-  /// Refuses if the context has faulted.
+  /// Throws `Refusal` if the context has faulted.
   static BoundStream of(CUstream handle);
 
   void add(const TaskPointer& task) const { context->enqueue(stream, task); }

@@ -1,4 +1,4 @@
-// A kernel's attributes, and its launch.
+// Kernel attributes, occupancy and launches.
 
 #include <cstring>
 #include <span>
@@ -68,7 +68,7 @@ void cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction handl
 
 void cuFuncSetAttribute(CUfunction handle, CUfunction_attribute which, int value) {
   const std::shared_ptr<LoadedKernel> loaded = object_of<LoadedKernel>(handle);
-  if (which == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) return;  // It is only a hint.
+  if (which == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) return;  // Only a hint.
   require(which == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && value >= 0 &&
           loaded->kernel->decoded.shared_bytes + value <= profile.max_shared_bytes);
   loaded->kernel->max_dynamic_shared_bytes = value;

@@ -9,19 +9,19 @@
 
 namespace cukiln::cpu {
 
-/// What a function's handle stands for.
+/// The object behind a CUfunction.
 struct LoadedKernel {
   std::shared_ptr<Context> context;
   std::shared_ptr<Module> module;
   Kernel* kernel = nullptr;
 };
 
-/// What a module's handle stands for.
+/// The object behind a CUmodule.
 struct LoadedModule {
   std::shared_ptr<Context> context;
   std::shared_ptr<Module> module;
   std::mutex mutex;
-  std::map<const Kernel*, CUfunction> functions;  ///< The handles that it has given out.
+  std::map<const Kernel*, CUfunction> functions;  ///< The handles returned so far.
 };
 
 }  // namespace cukiln::cpu

@@ -1,4 +1,4 @@
-// Allocations, and textures over them.
+// Memory allocation, pointer attributes and texture objects.
 
 #include <algorithm>
 #include <cstring>
@@ -12,7 +12,7 @@ namespace {
 
 using Kind = Allocation::Kind;
 
-/// The host's allocator does a pool's work.
+/// A memory pool has no state: the host's allocator does the work.
 struct Pool {};
 
 Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
@@ -108,7 +108,7 @@ void cuPointerGetAttributes(unsigned count, CUpointer_attribute* which, void** v
   const Allocation* found = address_space().find(address);
   const Allocation none, &memory = found && found->holds(address, 1) ? *found : none;
   for (const CUpointer_attribute attribute : std::span(which, count)) {
-    // What the device does not know has zeros for attributes.
+    // All attributes of an unknown address are zero.
     const auto give = [&, to = *values++]<class T>(T value) {
       out(static_cast<T*>(to)) = &memory == &none ? T{} : value;
     };

@@ -13,11 +13,11 @@
 namespace cukiln::cpu {
 namespace {
 
-/// A linked image is this, the handle of its link, then each unit's name and text with a NUL after
-/// each, then one more NUL.
+/// A linked image consists of this magic string, the CUlinkState handle, each unit's NUL-terminated
+/// name and text, and a final NUL.
 constexpr std::string_view image_magic = "\177cukiln linked PTX";
 
-/// The logs among a call's options.
+/// The error log buffer from a call's JIT options.
 class Logs {
  public:
   Logs(unsigned count, const CUjit_option* keys, void** values) {
@@ -34,7 +34,7 @@ class Logs {
     throw Refusal{status};
   }
 
-  /// Does `work`, and turns what it finds wrong with the code into a log and a status.
+  /// Runs `work`, and converts a BuildError or InputError into a log message and a status.
   void reporting(const std::function<void()>& work) const {
     try {
       work();
@@ -57,8 +57,8 @@ struct Link {
   std::vector<ptx::Module> units;
   bool is_complete = false;
 
-  // Only loading finds what the device lacks, and that belongs in the link's log. So a link loads
-  // its result, and keeps it for whoever first loads the image in the same context.
+  // Unsupported features are detected only on load, but belong in the link's error log. So
+  // cuLinkComplete loads the module, and keeps it for the first load in the same context.
   std::mutex mutex;
   std::shared_ptr<LoadedModule> loaded;
 
@@ -78,8 +78,7 @@ void refuse_machine_code(const Logs& logs, std::string_view name) {
               std::string(name) + ": the CPU device runs PTX, and cannot run machine code");
 }
 
-/// The PTX that suits the device best, of each translation unit in a fatbin, an object or an
-/// archive.
+/// Picks the best PTX for the device from each translation unit in a fatbin, object or archive.
 std::vector<image::Unit> ptx_in(InputKind kind, std::string_view bytes, const std::string& name,
                                 const Logs& logs) {
   std::vector<image::Unit> units;

@@ -14,7 +14,7 @@ class Event {
   Event(std::shared_ptr<Context> its_context, bool is_timed)
       : context(std::move(its_context)), has_timing(is_timed) {}
 
-  /// The task that marks its place in a stream. Null until it is recorded.
+  /// The task that marks the event's position in a stream. Null until the event is recorded.
   TaskPointer marker() const {
     const std::lock_guard lock(mutex_);
     return marker_;
@@ -65,7 +65,7 @@ void cuStreamWaitEvent(CUstream handle, CUevent event, unsigned) {
   bound.add(wait);
 }
 
-/// The function gets a thread of its own, since it may block for as long as it likes.
+/// The host function runs on its own thread, since it may block indefinitely.
 void cuLaunchHostFunc(CUstream handle, void (*function)(void*), void* data) {
   require(function != nullptr);
   const BoundStream bound = BoundStream::of(handle);

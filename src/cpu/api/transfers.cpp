@@ -8,16 +8,16 @@
 namespace cukiln::cpu {
 namespace {
 
-/// An upload of pageable memory to a busy stream is staged up to this size, and waits beyond it.
+/// Uploads from pageable memory to a busy stream are staged up to this size; larger ones block.
 constexpr std::size_t max_staged_bytes = 64 << 20;
 
-/// Memory at an address that may be the device's or the host's.
+/// Marks `area` as pageable if it is host memory that the device did not allocate.
 Area area_anywhere(Area area) {
   area.is_pageable = area.begin < device_base && !is_allocated(area.begin, 1);
   return area;
 }
 
-/// One side of `copy`, which begins `offset` bytes into the memory.
+/// The source or destination of `copy`, starting at byte `offset`.
 Area area_of(const CUDA_MEMCPY3D& copy, CUmemorytype type, const void* host, Address device,
              std::size_t offset, std::size_t pitch) {
   const Address base = type == CU_MEMORYTYPE_HOST ? reinterpret_cast<Address>(host) : device;
@@ -30,7 +30,7 @@ TaskPointer valid_task(TaskPointer task) {
   return task;
 }
 
-/// Memory that the device does not know is the caller's again when the call returns.
+/// A copy with pageable memory blocks, since the caller may reuse that memory on return.
 void start_copy(const BoundStream& bound, const PreparedCopy& copy) {
   bound.add(copy.task);
   if (!copy.is_pageable) return;

@@ -6,7 +6,7 @@
 namespace cukiln::cpu {
 namespace {
 
-/// Puts a block's own entry ahead of its threads' entries.
+/// The sort key. A block's `whole_block` entry precedes its threads' entries.
 std::uint64_t rank(const Moment& moment) {
   return std::uint64_t{moment.block} << 16 | (moment.thread + 1U) % (Moment::whole_block + 1U);
 }

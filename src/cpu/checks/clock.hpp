@@ -9,26 +9,26 @@
 
 namespace cukiln::cpu {
 
-/// A moment of one thread, by its block's count of synchronisations.
+/// A point in one thread's execution. `time` counts the synchronisations in its block.
 struct Moment {
   static constexpr std::uint16_t whole_block = max_block_threads;
 
   std::uint32_t block = 0;
   std::uint32_t time = 0;
-  std::uint16_t thread = 0;  ///< Or `whole_block`, for the moment of a barrier.
+  std::uint16_t thread = 0;  ///< Or `whole_block`, for a block-wide barrier.
 };
 
-/// The moments that are known to have passed: a sparse vector clock. It is a value whose copies
-/// share their memory, since threads that have met know the same.
+/// A sparse vector clock: the moments known to have happened before. Copies share their storage,
+/// since threads have equal clocks after they synchronise.
 class Clock {
  public:
   Clock() = default;
-  /// `moments` are in order of block and thread.
+  /// `moments` must be sorted by block, then by thread.
   explicit Clock(std::vector<Moment> moments);
 
   bool has_passed(const Moment& moment) const;
   void join(const Clock& other);
-  /// Whether the one is a copy of the other.
+  /// Whether both clocks share the same storage.
   bool is_copy_of(const Clock& other) const { return moments_ == other.moments_; }
 
  private:

@@ -16,7 +16,7 @@ bool conflict(const History::Entry& a, const History::Entry& b) {
   return (a.bytes & b.bytes) != 0 && (writes(a) || writes(b)) && !(a.is_strong && b.is_strong);
 }
 
-/// Whether all that would conflict with `earlier` would conflict with `later` too.
+/// Whether every access that conflicts with `earlier` also conflicts with `later`.
 bool supersedes(const History::Entry& later, const History::Entry& earlier) {
   return (earlier.bytes & ~later.bytes) == 0 && writes(later) >= writes(earlier) &&
          later.is_strong <= earlier.is_strong;
@@ -65,7 +65,7 @@ void BlockRaces::check(const Op& op, const Access& access, unsigned thread, Addr
     entry.bytes = static_cast<std::uint8_t>(((1U << count) - 1) << first);
     History::Word& word = history.word(address);
     for (const History::Entry& earlier : word) {
-      // Many threads may raise one flag: in whichever order, the outcome is the same.
+      // Storing the value already present is benign, as when many threads set the same flag.
       if (changes_nothing && earlier.kind == Access::Kind::write) continue;
       if (conflict(earlier, entry) && !is_ordered(earlier, thread)) {
         report(op, access, thread, generic, earlier);
@@ -115,7 +115,7 @@ Moment BlockRaces::now(unsigned thread) const {
   return {static_cast<std::uint32_t>(block_.index()), time_, static_cast<std::uint16_t>(thread)};
 }
 
-/// All that the lanes know, and all that they have done so far.
+/// Returns the join of the lanes' clocks and their current moments, and advances the time.
 Clock BlockRaces::publish(const Warp& warp) {
   Clock known;
   std::vector<Moment> moments;
@@ -128,8 +128,8 @@ Clock BlockRaces::publish(const Warp& warp) {
   return known;
 }
 
-// Any strong read acquires, and a strong write releases once the block has made a fence. That is
-// more than the memory model promises, but it is what GPUs do and what common idioms count on.
+// Any strong read acquires, and a strong write releases once the block has executed a fence. This
+// is stronger than the memory model, but it matches GPUs and common idioms rely on it.
 void BlockRaces::synchronize_through(History& history, const Access& access, unsigned thread,
                                      Address generic) {
   if (access.kind != Access::Kind::write) {
@@ -137,7 +137,7 @@ void BlockRaces::synchronize_through(History& history, const Access& access, uns
     if (released != history.releases.end()) learn(thread, released->second);
   }
   if (access.kind != Access::Kind::read && has_fenced_) {
-    // The write itself counts as done, so that whoever sees it may then use the address freely.
+    // Release the thread's clock, and its own accesses up to its last fence.
     Moment fenced = now(thread);
     fenced.time = fence_times_[thread];
     Clock& released = history.releases[generic];
@@ -146,7 +146,7 @@ void BlockRaces::synchronize_through(History& history, const Access& access, uns
   }
 }
 
-// Threads that spin on a lock, or wait at a barrier, mostly know the same and learn the same.
+// Joins `news` into the thread's clock. Cached, since spinning or waiting threads repeat one join.
 void BlockRaces::learn(unsigned thread, const Clock& news) {
   auto& [before, last_news, after] = last_lesson_;
   if (clocks_[thread].is_copy_of(news)) return;
@@ -162,7 +162,7 @@ bool BlockRaces::is_ordered(const History::Entry& earlier, unsigned thread) cons
   return is_own || clocks_[thread].has_passed({earlier.block, earlier.time, earlier.thread});
 }
 
-// A word has room for few entries. Dropping one can hide a race, but never makes one up.
+// A word holds few entries. Evicting one can hide a race, but never causes a false report.
 void BlockRaces::record(History::Word& word, const History::Entry& entry) const {
   for (History::Entry& earlier : word) {
     if (earlier.bytes != 0 && supersedes(entry, earlier) && is_ordered(earlier, entry.thread)) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// Finds data races by the order that synchronisation puts on accesses, so a race is found whether
-// or not it did harm in this run.
+// A happens-before data race detector. It finds a race whether or not the race affected this run's
+// results.
 
 #include <array>
 #include <memory>
@@ -13,7 +13,7 @@
 
 namespace cukiln::cpu {
 
-/// The recent accesses to some memory, and what has been released through it.
+/// Shadow memory: the recent accesses to each word, and the clocks released at each address.
 class History {
  public:
   struct Entry {
@@ -21,7 +21,7 @@ class History {
     std::uint32_t time = 0;
     std::uint32_t site = 0;
     std::uint16_t thread = 0;
-    std::uint8_t bytes = 0;  ///< A bit for each of the word's; zero in an unused entry.
+    std::uint8_t bytes = 0;  ///< Mask of the bytes accessed; zero in an unused entry.
     Access::Kind kind : 2 = Access::Kind::read;
     bool is_strong : 1 = false;
   };
@@ -32,7 +32,7 @@ class History {
   Word& word(Address address);
   void clear();
 
-  /// By address: what a thread comes to know by reading there atomically.
+  /// By address: the clock that a thread acquires with a strong (atomic or volatile) read.
   std::unordered_map<Address, Clock> releases;
 
  private:
@@ -44,7 +44,7 @@ class History {
   Page* last_page_ = nullptr;
 };
 
-/// What the blocks of a grid share: the history of global memory.
+/// The access history of global memory, shared by a grid's blocks.
 class GridRaces : public History {};
 
 /// Follows one block's synchronisation, and checks its accesses.
@@ -62,7 +62,7 @@ class BlockRaces {
   void fence(const Warp& warp);
   /// The lanes of `warp` have synchronised with one another.
   void meet(const Warp& warp);
-  /// All the block's live threads have.
+  /// All live threads of the block have synchronised.
   void meet_all();
   void arrive(unsigned barrier, const Warp& warp);
   void release(unsigned barrier, const ThreadMask& threads, bool is_for_whole_block);

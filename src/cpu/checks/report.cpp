@@ -13,7 +13,7 @@ namespace {
 
 using ptx::SourceLine;
 
-/// The source's lines for a site, or failing those, the PTX's own.
+/// The source lines of a site, or its PTX line if there is no line information.
 std::vector<SourceLine> source_lines(const Site& site) {
   if (site.instruction) {
     auto lines = ptx::source_lines(*site.unit, *site.function, *site.instruction);

@@ -1,6 +1,6 @@
 #pragma once
 
-// The words of a fault report.
+// Formats the text of fault reports.
 
 #include <string>
 #include <string_view>
@@ -11,10 +11,10 @@
 
 namespace cukiln::cpu {
 
-/// `overrun.cu:2`, with the way there if that is through inlined functions.
+/// Formats as `overrun.cu:2`, followed by the call chain if the site was inlined.
 std::string describe_site(const Site& site);
 
-/// Whether its innermost line is in a header of CUB, Thrust, libcu++ or cooperative groups.
+/// Whether the site's innermost line is in a CUB, Thrust, libcu++ or cooperative groups header.
 bool is_in_toolkit_header(const Site& site);
 
 /// `block (1, 0, 0), thread (5, 2, 0)`
@@ -31,7 +31,7 @@ std::string describe_offset(std::int64_t offset, std::size_t size, std::string_v
 Fault thread_fault(const Block& block, const Op& op, unsigned thread, CUresult status,
                    std::string_view what);
 
-/// The report of a block all of whose threads wait for one another.
+/// The report for a deadlocked block, in which every thread is waiting.
 Fault deadlock_fault(const Block& block);
 
 }  // namespace cukiln::cpu

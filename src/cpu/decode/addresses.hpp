@@ -11,27 +11,27 @@ class Decoder;
 
 /// The address of an array's element: `base + (index << shift)`.
 struct Subscript {
-  Value base;   ///< The same in all the threads of a block. None until it has been added.
-  Value index;  ///< A word.
+  Value base;   ///< Uniform across the block. Empty until the base has been added.
+  Value index;  ///< 32 bits wide.
   u8 shift = 0;
   bool is_signed = false;
 };
 
-/// Tracks which registers hold base + index addresses, since the last label. Compilers spell
-/// `array[i]` as three instructions on 64 bits; a load or a store does better with `i` itself.
+/// Tracks which registers hold base + index addresses since the last label. Compilers emit three
+/// 64-bit instructions for `array[i]`; loads and stores are faster given the 32-bit `i` itself.
 class AddressFacts {
  public:
   void clear();
-  /// The register, whose value is `value`, is being written.
+  /// Invalidates the facts that depend on `reg`, whose value is `value`, before it is written.
   void forget(ptx::Index reg, Value value);
 
-  /// What the current instruction, not yet decoded, will leave in its first operand.
+  /// The subscript that the current, not yet decoded, instruction writes to its destination.
   std::optional<Subscript> predict(Decoder& decoder) const;
   void learn(ptx::Index reg, const Subscript& subscript);
 
-  /// Null unless `operand` is a register that holds a whole subscript.
+  /// Null unless `operand` is a register that holds a subscript with its base.
   const Subscript* element_in(const ptx::Operand& operand) const;
-  /// The register at the other width, to be set by whoever first needs it.
+  /// Caches `reg` converted to the other width. The first user fills it in.
   Value& resized(ptx::Index reg) { return resized_[reg]; }
 
  private:
@@ -39,7 +39,7 @@ class AddressFacts {
   std::optional<Subscript> predict_sum(Decoder& decoder) const;
 
   std::map<ptx::Index, Subscript> subscripts_;
-  std::multimap<u32, ptx::Index> users_;  // By an index's value: the registers made from it.
+  std::multimap<u32, ptx::Index> users_;  // The registers derived from each index value.
   std::map<ptx::Index, Value> resized_;
 };
 

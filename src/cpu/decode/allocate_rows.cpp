@@ -7,14 +7,14 @@
 namespace cukiln::cpu {
 namespace {
 
-/// The stretch of a routine outside which a value is dead. A step reads at an even position and
-/// writes at the next, so a result may take the row of a source.
+/// A value's live interval. A step reads at an even position and writes at the following odd one,
+/// so a result may reuse the row of a source.
 struct Lifetime {
   Value value;
   u32 begin = ~u32{0};
   u32 end = 0;
   std::vector<Label> written_in;
-  std::vector<Label> needed_by;  ///< The blocks that read it before they write it.
+  std::vector<Label> needed_by;  ///< The blocks that read the value before writing it.
 
   void include(u32 position) {
     begin = std::min(begin, position);
@@ -34,19 +34,19 @@ class Liveness {
     std::ranges::sort(lifetimes, {}, &Lifetime::begin);
   }
 
-  std::vector<Lifetime> lifetimes;           ///< By their beginnings.
-  std::vector<std::pair<u32, Step*>> calls;  ///< With their positions.
+  std::vector<Lifetime> lifetimes;           ///< Sorted by `begin`.
+  std::vector<std::pair<u32, Step*>> calls;  ///< Each call, with its position.
 
  private:
   struct BlockInfo {
     u32 begin = 0;
     u32 end = 0;
     std::vector<Label> predecessors;
-    u32 writes = ~u32{0};  // These two mark the block for the lifetime being extended.
+    u32 writes = ~u32{0};  // `writes` and `needs` are visit marks for `extend`.
     u32 needs = ~u32{0};
   };
 
-  /// The stretch that a backward branch spans.
+  /// The range of positions that a backward branch spans.
   struct Loop {
     u32 begin, end;
   };
@@ -89,8 +89,8 @@ class Liveness {
     }
   }
 
-  /// Walks back from each block that needs the value to those that write it. Many values that live
-  /// across many blocks would take quadratic time, so a long walk gives up.
+  /// Extends the interval backwards from each use to the definitions. Returns false after too many
+  /// edges, since many values live across many blocks would take quadratic time.
   bool extend(Lifetime& lifetime, u32 mark) {
     constexpr std::size_t most_edges = 256;
     for (const Label label : lifetime.written_in) blocks_[label].writes = mark;
@@ -110,7 +110,7 @@ class Liveness {
     return true;
   }
 
-  /// Only by a loop can a path from a write to a read leave the stretch that holds them both.
+  /// The fallback for `extend`: only a loop can keep a value live outside its defs and uses.
   void cover_loops(Lifetime& lifetime) const {
     for (const u32 position : {lifetime.begin, lifetime.end}) {
       const auto loop = std::ranges::lower_bound(loops_, position, {}, &Loop::end);
@@ -122,7 +122,7 @@ class Liveness {
 
   const std::vector<ValueInfo>& values_;
   std::vector<BlockInfo> blocks_;
-  std::vector<Loop> loops_;  // In order. Those that overlap count as one.
+  std::vector<Loop> loops_;  // Sorted, with overlapping loops merged.
   std::vector<Label> pending_;
   std::unordered_map<u32, std::size_t> indices_;
   u32 position_ = 0;
@@ -130,13 +130,13 @@ class Liveness {
 
 }  // namespace
 
-// Lanes may be anywhere in the routine at once, but each has its own column of every row. That
-// holds only among rows of one width, so each width has its own.
+// Linear-scan allocation. Divergent lanes can share a row, since each lane has its own column.
+// Columns line up only among rows of equal width, so each width is allocated separately.
 void allocate_rows(Routine& routine, std::vector<ValueInfo>& values) {
   const Liveness liveness(routine, values);
-  using Ending = std::pair<u32, u32>;  // The position, and the value's index.
+  using Ending = std::pair<u32, u32>;  // The interval's end, and the value's index.
   std::priority_queue<Ending, std::vector<Ending>, std::greater<>> live;
-  std::array<std::vector<u32>, 3> free_rows;  // The one freed last is likeliest to be cached.
+  std::array<std::vector<u32>, 3> free_rows;  // LIFO, for cache locality.
 
   for (const Lifetime& lifetime : liveness.lifetimes) {
     for (; !live.empty() && live.top().first < lifetime.begin; live.pop()) {

@@ -12,14 +12,14 @@ using ByWidth = std::array<u32, widths.size()>;
 
 std::size_t index_of(Width width) { return static_cast<std::size_t>(width); }
 
-/// Lays out so many rows of each width. Gives where each width begins, and sets the total `bytes`.
+/// Lays out `counts` rows of each width. Returns each width's offset, and sets the total `bytes`.
 ByWidth lay_out_rows(const ByWidth& counts, u32& bytes) {
   ByWidth offsets{};
   for (const Width width : widths) {
     offsets[index_of(width)] = bytes;
     bytes += counts[index_of(width)] * row_bytes(width);
   }
-  // An odd number of cache lines spreads one register of many warps over the cache's sets.
+  // An odd number of cache lines per warp spreads a register's rows over the cache sets.
   bytes = static_cast<u32>(round_up(bytes, 64)) | 64;
   return offsets;
 }
@@ -53,7 +53,7 @@ class Assembler {
   struct Placement {
     ByWidth first_rows{};
     std::size_t stack_below = 0;
-    std::size_t cycle = 0;  // Routines that can call one another have the same.
+    std::size_t cycle = 0;  // Mutually recursive routines have the same number.
     std::vector<std::size_t> labels;
   };
 
@@ -73,8 +73,8 @@ class Assembler {
     return found;
   }
 
-  /// A callee's rows and frame lie above those of all its callers, so a call need save nothing,
-  /// unless it may lead back to the caller.
+  /// A callee's rows and stack frame lie above those of all its callers, so only recursive calls
+  /// need to save registers.
   void lay_out_registers_and_stack(const Graph& calls,
                                    const std::vector<std::vector<Node>>& cycles) {
     ByWidth common{};
@@ -193,7 +193,7 @@ class Assembler {
     }
   }
 
-  /// Now that no list will move again.
+  /// Sets the ops' slot and target pointers, once the vectors can no longer reallocate.
   void set_pointers() {
     const Slot* slots = program_.slots.data();
     DecodedKernel::Setup& setup = program_.setup;

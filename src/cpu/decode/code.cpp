@@ -36,7 +36,7 @@ Value Code::compute(const Operation& operation, Values sources) {
     home = std::max(home, values[source.index].home);
     depends_on_block |= values[source.index].home == Home::block;
   }
-  // What follows from the thread alone keeps a row in every warp for good, so only some of it does.
+  // Each hoisted per-thread value occupies a row in every warp permanently, so limit them.
   constexpr std::size_t max_thread_values = 32;
   const bool is_of_thread = home == Home::thread && !depends_on_block &&
                             setup[static_cast<std::size_t>(home)].size() < max_thread_values;
@@ -57,7 +57,7 @@ Step& Code::perform(Handler run, Values results, Values sources, Options options
 }
 
 void Code::assign(Value variable, Value value) {
-  // If the last step made the value, it may as well write the variable itself.
+  // If the last step produced the value, make it write the variable directly and skip the copy.
   if (values[value.index].is_temporary && !current().steps.empty()) {
     Values& results = current().steps.back().results;
     if (const auto result = std::ranges::find(results, value); result != results.end()) {

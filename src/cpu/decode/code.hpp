@@ -1,6 +1,6 @@
 #pragma once
 
-// A program while it is being decoded: ops on unlimited registers, in basic blocks.
+// The decoder's IR: basic blocks of steps (future ops) on virtual registers.
 
 #include <deque>
 #include <map>
@@ -12,21 +12,21 @@
 
 namespace cukiln::cpu {
 
-/// Where a value lives, which follows from how much it varies.
+/// A value's storage class, determined by how uniform the value is.
 enum class Home : u8 {
   launch,      ///< The same for every thread of the grid: one row for all warps, computed once.
   block,       ///< The same for every thread of a block: one row, computed as the block starts.
-  thread,      ///< Fixed for each thread, whatever its block: a row in each warp, computed once.
-  convention,  ///< It carries something between caller and callee: a row that no other value uses.
-  routine,     ///< It has a row only for as long as it is live.
+  thread,      ///< The same in every block, as `%tid` is: a row in each warp, computed once.
+  convention,  ///< Passes data between caller and callee: a dedicated row.
+  routine,     ///< An ordinary value, which has a row only while it is live.
 };
 
 struct ValueInfo {
   Width width = Width::word;
   Home home = Home::routine;
-  bool is_temporary = false;  ///< Written once, and known only to the instruction that made it.
-  Value renamed;              ///< The variable that has taken this temporary's place.
-  u32 row = 0;                ///< Among its routine's rows of its width, once they are allocated.
+  bool is_temporary = false;  ///< Written once, and local to one PTX instruction.
+  Value renamed;              ///< The variable that this temporary was coalesced with.
+  u32 row = 0;                ///< Index among the routine's rows of this width, set by allocation.
 };
 
 using Values = std::vector<Value>;
@@ -41,8 +41,8 @@ struct Step {
   Options options;
   u32 site = 0;
   u32 callee = no_routine;
-  bool is_pure = false;  ///< It does nothing but write its one result.
-  Values kept;  ///< Of a call: the values that are live across it, once rows are allocated.
+  bool is_pure = false;  ///< No effect but to write its single result.
+  Values kept;           ///< For a call: the values live across it, set by `allocate_rows`.
 };
 
 /// After its steps, lanes whose `condition` is true go to `taken`, and all others to `next`.
@@ -58,16 +58,16 @@ struct BasicBlock {
 struct Routine {
   std::vector<BasicBlock> blocks;
   std::size_t frame_bytes = 0;
-  std::vector<Label> order;         ///< The blocks that can be reached, as they will stand.
+  std::vector<Label> order;         ///< The reachable blocks, in layout order.
   std::array<u32, 3> row_counts{};  ///< By width.
 };
 
 class Code {
  public:
   std::vector<ValueInfo> values;
-  std::deque<Routine> routines;            ///< The kernel's is the first.
-  std::array<std::vector<Step>, 3> setup;  ///< By the home of their results.
-  DecodedKernel decoded;                   ///< Its tables. `assemble` adds the ops.
+  std::deque<Routine> routines;            ///< The kernel is routine 0.
+  std::array<std::vector<Step>, 3> setup;  ///< Loop-invariant steps, by their result's `Home`.
+  DecodedKernel decoded;                   ///< Only the tables so far; `assemble` adds the ops.
 
   Width width(Value value) const { return values[value.index].width; }
   bool is_uniform(Value value) const { return values[value.index].home <= Home::block; }
@@ -78,26 +78,26 @@ class Code {
   /// A register for one result of `perform`.
   Value temporary(Width width);
   Value constant(u64 bits, Width width = Width::word);
-  /// A value that `run`, which has no sources, gives before any block starts or as each does.
+  /// A value that `run`, which has no sources, computes at launch or at the start of each block.
   Value invariant(Home home, Width width, Handler run, Options options = {});
 
-  /// Applies `operation` here, or once and for all if its sources never change.
+  /// Emits `operation` here, or hoists it into the setup code if its sources are invariant.
   Value compute(const Operation& operation, Values sources);
   /// Adds an op that has effects, or that depends on more than its sources.
   Step& perform(Handler run, Values results, Values sources, Options options = {});
   void assign(Value variable, Value value);
 
-  /// Sends what follows to the start of a routine.
+  /// Directs the steps that follow to the start of `routine`.
   void begin_routine(u32 routine);
   Routine& routine() { return routines[routine_]; }
   void set_site(const Site& site);
 
   Label new_label();
-  /// Goes on at `label`. The code so far falls through to it.
+  /// Continues emitting at `label`. The preceding code falls through to it.
   void place(Label label);
   void jump(Label target);
   void branch(Value condition, bool is_negated, Label target);
-  /// No lane passes this point.
+  /// Ends the basic block without a successor, as after a return or an exit.
   void end_path();
 
  private:

@@ -138,7 +138,7 @@ void Decoder::from_words(const Operand& destination, std::span<const Value> word
   }
 }
 
-/// Some of the function's own results or parameters, as operands.
+/// A range of the function's formal results and parameters, as operands.
 std::vector<Operand> Decoder::formal_operands(ptx::Index first, ptx::Index count) const {
   std::vector<Operand> formals;
   for (ptx::Index i = first; i < first + count; ++i) {

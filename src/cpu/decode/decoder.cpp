@@ -168,7 +168,7 @@ void Decoder::write(const Operand& destination, Value value, Type type) {
   if (destination.kind == Kind::sink) return;
   if (destination.kind != Kind::reg) throw Unsupported{};
   value = resize(code, value, width_of(register_type(destination.index)), is_signed(type));
-  // A register that only ever holds one unchanging value is another name for it.
+  // A register written once with an invariant value becomes an alias of that value.
   Register& target = registers_[destination.index];
   addresses.forget(destination.index, target.value);
   if (target.writes == 1 && !target.value && code.is_invariant(value)) {
@@ -230,7 +230,7 @@ Value Decoder::register_value(ptx::Index index) {
   return value;
 }
 
-// Compilers often keep a shared address in 64 bits, and use it many times in a row.
+// Caches the width conversion: compilers often reuse a shared address held in 64 bits.
 Value Decoder::base_of(ptx::Index index, Width width) {
   const Value value = register_value(index);
   if (code.width(value) == width || instruction_->guard) return resize(code, value, width);

@@ -15,7 +15,7 @@ using ptx::Operand;
 using ptx::Space;
 using ptx::Type;
 
-/// Thrown while an instruction is decoded. The decoder adds its name and place.
+/// Thrown for an instruction that cannot be decoded. The decoder adds its mnemonic and position.
 struct Unsupported {
   std::string reason;  ///< Empty if the device simply lacks the instruction.
 };
@@ -31,7 +31,7 @@ constexpr Width address_width(Space space) {
   return is_wide(space) ? Width::doubleword : Width::word;
 }
 
-/// Decodes one function. The files of `instructions/` see the current instruction through it.
+/// Decodes one function. The decoders in `instructions/` use it to access the current instruction.
 class Decoder {
  public:
   Decoder(KernelDecoder& its_kernel, FunctionSymbol symbol);
@@ -44,14 +44,14 @@ class Decoder {
   Type type(std::size_t n = 0) const { return instruction_->types[n]; }
   std::size_t operand_count() const { return instruction_->operand_count; }
   const Operand& operand(std::size_t n) const;
-  /// Those of a vector or a pair, or the operand itself. A `.b128` register is two of 64 bits.
+  /// The elements of a vector or pair, else the operand itself. A `.b128` splits into two halves.
   std::vector<Operand> elements(const Operand& group) const;
   std::vector<Operand> elements(std::size_t n) const { return elements(operand(n)); }
 
   Value read(const Operand& source, Type type);
   Value read(std::size_t n, Type type) { return read(operand(n), type); }
   Value read(std::size_t n) { return read(n, type()); }
-  /// A register that is wider than the value gets it extended, by its sign if `type` has one.
+  /// Extends `value` if the register is wider, with sign extension if `type` is signed.
   void write(const Operand& destination, Value value, Type type = Type::none);
   void write(std::size_t n, Value value, Type type = Type::none) { write(operand(n), value, type); }
   /// Whether any instruction reads the register.
@@ -62,9 +62,9 @@ class Decoder {
   Value compute(const Operation& operation, Values sources) {
     return code.compute(operation, std::move(sources));
   }
-  /// Applies `operation` to the operands from the second on.
+  /// Applies `operation` to the source operands (operand 1 onwards).
   Value compute(const Operation& operation);
-  /// The same, with the result written to the first.
+  /// Like `compute`, but writes the result to operand 0.
   void apply(const Operation& operation) { write(0, compute(operation)); }
 
   Label label(ptx::Index index) const { return first_label_ + index; }
@@ -73,14 +73,14 @@ class Decoder {
   /// Whether a compare-and-swap in this function has the same address.
   bool is_swapped(const Operand& address) const;
 
-  /// The words of a `.param` variable, if it lives in registers: it does unless its address is
-  /// taken, or it is a kernel's.
+  /// The registers that hold a `.param` variable. Null if it is in memory, because its address is
+  /// taken or it is a kernel parameter.
   const Values* parameter_words(const Operand& address) const;
   /// Moves an argument or a result to or from the words of the calling convention.
   Values to_words(const Operand& source, Type type);
   void from_words(const Operand& destination, std::span<const Value> words);
   void return_from_function();
-  /// Where `address` lies among the kernel's parameters, if it names one.
+  /// The offset of `address` in the kernel's parameters, if it names one.
   std::optional<s64> kernel_parameter_offset(const Operand& address) const;
 
   KernelDecoder& kernel;
@@ -109,13 +109,13 @@ class Decoder {
   Type register_type(ptx::Index index) const;
   Value register_value(ptx::Index index);
   Value base_of(ptx::Index index, Width width);
-  /// In the variable's own space.
+  /// The address of `symbol` in its own state space.
   Pointer locate_symbol(const Operand& symbol);
   Pointer locate_element(const Operand& element);
   std::vector<Operand> formal_operands(ptx::Index first, ptx::Index count) const;
 
   const ptx::Instruction* instruction_ = nullptr;
-  std::vector<Register> registers_;  // Then the upper halves of `.b128` registers.
+  std::vector<Register> registers_;  // The second half holds the upper halves of `.b128`s.
   std::vector<Variable> variables_;
   std::vector<Operand> swapped_addresses_;
   bool has_dynamic_stack_ = false;

@@ -4,9 +4,9 @@
 
 namespace cukiln::cpu {
 
-// Tarjan's algorithm, with a stack of its own since generated code can be very deep.
+// Tarjan's algorithm, with an explicit stack since generated code can be very deep.
 std::vector<std::vector<Node>> components_of(const Graph& graph) {
-  // Any other depth is a place on the stack of nodes that have yet to join a component.
+  // Any other depth is an index into `open`, the stack of nodes not yet in a component.
   constexpr std::uint32_t joined = ~std::uint32_t{0}, unvisited = joined - 1;
   struct Visit {
     Node node;

@@ -28,7 +28,7 @@ DecodedKernel KernelDecoder::decode(const Reach& reach) && {
   DecodedKernel& decoded = code.decoded;
   decoded.shared_variables[dynamic_shared_slot].offset =
       round_up(profile.reserved_shared_bytes + decoded.shared_bytes, 64);
-  // The parts of a program point into one another, so it is moved and never copied.
+  // A DecodedKernel holds pointers into its own vectors, so it must be moved, never copied.
   DecodedKernel assembled = assemble(std::move(code));
   if (assembled.stack_bytes > profile.max_stack_bytes) {
     refuse_ptx(

@@ -7,24 +7,24 @@
 
 namespace cukiln::cpu {
 
-/// Decodes `kernel` and all that it may call. Throws BuildError for what the device lacks within
-/// its `reach`. Functions outside that, callable only through a loaded pointer, trap instead.
+/// Decodes `kernel` and every function that it may call. Throws BuildError for unsupported code in
+/// `reach`. Unsupported functions outside it, callable only through a loaded pointer, trap instead.
 DecodedKernel decode_kernel(const SymbolTable& symbols, FunctionSymbol kernel, const Reach& reach);
 
-/// What the functions of one kernel share while they are decoded.
+/// The state shared while decoding the functions of one kernel.
 class KernelDecoder {
  public:
   KernelDecoder(const SymbolTable& its_symbols, FunctionSymbol kernel);
 
   DecodedKernel decode(const Reach& reach) &&;
 
-  /// The routine of `function`, which is decoded in its turn.
+  /// The routine index of `function`, which is queued for decoding if it is new.
   u32 routine_of(FunctionSymbol function);
-  /// The address of a shared variable. Only those that are used take memory.
+  /// The address of a shared variable, allocated on first use.
   u32 shared_address(VariableSymbol variable);
-  /// Arguments and results pass through these, a word at a time.
+  /// The `n`th 32-bit register for passing arguments and results.
   Value argument_word(std::size_t n);
-  /// Where a call leaves the place to return to.
+  /// The link register, which holds the return address.
   Value link();
 
   const SymbolTable& symbols;

@@ -19,7 +19,7 @@ constexpr Width width_of(ptx::Type type) {
   return ptx::bit_size(type) > 32 ? Width::doubleword : Width::word;
 }
 
-/// A function of a lane's own values, with no other effect.
+/// A pure function, applied to each lane independently.
 struct Operation {
   Handler run = nullptr;
   Width result = Width::word;
@@ -27,7 +27,7 @@ struct Operation {
   Options options;
 };
 
-/// A register of decoded code, before it has a row.
+/// A virtual register, before row allocation.
 struct Value {
   u32 index = ~u32{0};
 

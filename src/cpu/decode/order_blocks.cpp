@@ -7,7 +7,7 @@
 namespace cukiln::cpu {
 namespace {
 
-/// Where a jump to `label` ends up, past blocks that only jump on.
+/// Jump threading: the final target of a jump to `label`, skipping empty blocks.
 Label destination(const Routine& routine, Label label) {
   for (int hops = 0; hops < 8 && label != no_label; ++hops) {
     const BasicBlock& block = routine.blocks[label];
@@ -17,8 +17,8 @@ Label destination(const Routine& routine, Label label) {
   return label;
 }
 
-/// The nest of loops, by Havlak's algorithm. A loop's head is the block by which a depth-first
-/// search enters it, and its other blocks are those below the head that lead back to it.
+/// The loop nesting forest, by Havlak's algorithm. A loop's head is the block where depth-first
+/// search enters it, and its body is the head's descendants that can reach the head.
 class LoopNest {
  public:
   explicit LoopNest(const Graph& graph) : blocks_(graph.size()) {
@@ -26,7 +26,7 @@ class LoopNest {
     for (const Node head : std::views::reverse(preorder_)) gather_loop(head);
   }
 
-  /// The reverse of postorder, but with each loop's blocks straight after its head.
+  /// Reverse postorder, but with each loop's blocks directly after its head.
   std::vector<Label> order() const {
     std::vector<Node> pending, order;
     Graph members(blocks_.size());
@@ -44,17 +44,17 @@ class LoopNest {
 
  private:
   struct BlockInfo {
-    /// In preorder, itself and the blocks below it have these places.
+    /// The preorder range of the block and its descendants.
     std::size_t first = 0, end = 0;
-    /// For a head, also the blocks that enter its loop from the side.
+    /// For a loop head, also the blocks that enter the loop elsewhere (irreducible entries).
     std::vector<Node> predecessors;
-    Node head = no_label;   ///< Of the innermost loop around it.
-    Node outer = no_label;  ///< The head of any loop around it, as a short cut.
+    Node head = no_label;   ///< The head of the innermost enclosing loop.
+    Node outer = no_label;  ///< The head of some enclosing loop, for path compression.
   };
 
-  // With a stack of its own, since generated code can be very deep.
+  // Depth-first search, with an explicit stack since generated code can be very deep.
   void search(const Graph& graph) {
-    std::vector<std::pair<Node, std::size_t>> visits;  // Each with its next edge.
+    std::vector<std::pair<Node, std::size_t>> visits;  // A node and its next edge.
     const auto enter = [&](Node node) {
       blocks_[node].first = preorder_.size();
       preorder_.push_back(node);
@@ -111,7 +111,7 @@ void order_blocks(Routine& routine) {
     block.taken = destination(routine, block.taken);
     block.next = destination(routine, block.next);
     std::vector<Node>& successors = graph.emplace_back();
-    // The successor that is visited last comes to stand first.
+    // The successor that is visited last is laid out first.
     if (block.condition) successors.push_back(block.taken);
     if (block.next != no_label) successors.push_back(block.next);
   }

@@ -1,20 +1,20 @@
 #pragma once
 
-// From decoded steps to a program that runs, in the order of these declarations.
+// The passes that turn the decoder's IR into executable ops, declared in the order they run.
 
 #include "cpu/decode/code.hpp"
 
 namespace cukiln::cpu {
 
-/// Sets `routine.order`: each block stands after all that lead to it, but for the way back in a
-/// loop, and no block stands within a loop that it is not part of.
+/// Sets `routine.order`: each block follows its predecessors, except along back edges, and the
+/// blocks of each loop are contiguous.
 void order_blocks(Routine& routine);
 
 /// Drops the computations whose results nothing reads.
 void remove_unused_steps(Routine& routine, const std::vector<ValueInfo>& values);
 
-/// Gives each of the routine's values a row, which others use while it is dead. PTX has a register
-/// for each value, and the rows of a block of threads should fit the core's first cache.
+/// Register allocation: values with disjoint lifetimes share a row. PTX uses a new register for
+/// each value, but a thread block's rows should fit in the L1 cache.
 void allocate_rows(Routine& routine, std::vector<ValueInfo>& values);
 
 /// Runs the passes above, and lays out the register file, the stack and the ops.

@@ -56,7 +56,7 @@ void Barriers::release_if_complete(unsigned number) {
   ThreadMask released{};
   for (Path& path : barrier.waiting) {
     for (const Warp& warp : warps) {
-      // Lanes that came ahead of their warp stay for the barrier's next use.
+      // Lanes of a partly arrived warp keep waiting, for the barrier's next use.
       const LaneMask lanes = path.threads[warp.index] & ~barrier.early[warp.index];
       if (lanes == 0) continue;
       path.threads[warp.index] &= ~lanes;

@@ -9,7 +9,7 @@ namespace cukiln::cpu {
 /// A block's named barriers. They count warps, and a warp arrives when all its live lanes have.
 class Barriers {
  public:
-  /// The predicates that threads brought to a barrier, for `bar.red`.
+  /// Counts of the arriving threads and of their true predicates, for `bar.red`.
   struct Tally {
     unsigned threads = 0;
     unsigned true_threads = 0;
@@ -19,11 +19,11 @@ class Barriers {
     unsigned barrier = 0;
     unsigned expected = 0;       ///< In threads; zero for the whole block.
     LaneMask true_lanes = 0;     ///< For `bar.red`.
-    const Op* resume = nullptr;  ///< Where the lanes go on afterwards. Null if they do not wait.
+    const Op* resume = nullptr;  ///< Where the lanes resume. Null if they do not wait.
   };
 
   struct Barrier {
-    ThreadMask early{};  ///< Lanes whose warps have yet to arrive in full.
+    ThreadMask early{};  ///< Arrived lanes of warps that have only partly arrived.
     unsigned arrived_warps = 0;
     unsigned expected = 0;
     Tally tally;
@@ -37,7 +37,7 @@ class Barriers {
   void note_exits();
   void reset();
 
-  /// That of the last barrier that released `warp`.
+  /// The tally of the last barrier that released `warp`.
   const Tally& tally(const Warp& warp) const { return tallies_[warp.index]; }
   /// Whether no barrier has arrivals.
   bool is_idle() const { return in_use_ == 0; }

@@ -51,7 +51,7 @@ void Block::fail(const Op& op, unsigned thread, CUresult status, std::string_vie
   throw thread_fault(*this, op, thread, status, what);
 }
 
-// These ops write rows that all warps share, so one whole warp does them.
+// Setup ops write rows that all warps share, so a single full warp runs them.
 void Block::run_setup(std::span<const Op> ops) {
   paths.start_setup();
   for (const Op& op : ops) op.run(op, *this);

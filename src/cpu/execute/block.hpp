@@ -14,7 +14,7 @@ class BlockRaces;
 class Grid;
 struct Launch;
 
-/// How a lane holds a `T`. A row of predicates is one mask for all its lanes.
+/// The storage type of a `T` in one lane. A predicate row is a single mask for all lanes.
 template <class T>
 using Cell = std::conditional_t<sizeof(T) < 4, std::uint32_t, T>;
 
@@ -38,7 +38,7 @@ inline void set_predicate(LaneMask* predicate, LaneMask values, LaneMask lanes) 
   *predicate = (*predicate & ~lanes) | (values & lanes);
 }
 
-/// A resident block: all that its ops work on. It runs one block of its grid after another.
+/// The execution state of a resident thread block. It is reused for successive blocks of a grid.
 class Block {
  public:
   explicit Block(Grid& its_grid);
@@ -46,9 +46,9 @@ class Block {
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
 
-  /// Becomes the `index`th block of the grid, about to start.
+  /// Resets the state to start the grid's block number `index`.
   void start(std::uint64_t index);
-  /// Runs for one turn. Throws `Fault`.
+  /// Runs for one time slice. Throws `Fault`.
   Outcome run();
 
   std::uint64_t index() const { return index_; }
@@ -89,7 +89,7 @@ class Block {
     }
   }
 
-  /// Throws the fault that `thread` has made at `op`.
+  /// Throws a `Fault` for `thread` at `op`.
   [[noreturn]] void fail(const Op& op, unsigned thread, CUresult status,
                          std::string_view what) const;
 

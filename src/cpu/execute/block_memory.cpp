@@ -21,8 +21,8 @@ std::size_t variable_slot(Address generic) {
 
 bool is_read_only(Space space) { return space == Space::constant || space == Space::param; }
 
-/// Some code reads values that it then drops: the toolkit's libraries past the ends of their
-/// scratch memory, and unoptimised code around a bit-field or in a struct's padding.
+/// Some code reads uninitialised values and discards them: the toolkit's libraries past the end of
+/// their scratch memory, and unoptimised code around bit-fields and in struct padding.
 bool may_read_unwritten(const Site& site, Space space) {
   const bool is_unoptimised = std::ranges::count(site.unit->target_options, "debug") > 0;
   return space != Space::global &&
@@ -123,7 +123,7 @@ std::byte* BlockMemory::locate(const Op& op, const Access& access, unsigned thre
   }
   if (target.written) {
     const std::span flags(target.written + offset, access.size);
-    // A struct is copied with its padding, so bytes that are partly written pass.
+    // Structs are copied with their padding, so allow a read if any of its bytes was written.
     if (access.kind != Access::Kind::write && std::ranges::count(flags, 1) == 0 &&
         !may_read_unwritten(block_.launch.decoded().sites[op.site], space)) {
       block_.fail(
@@ -184,7 +184,7 @@ BlockMemory::Target BlockMemory::find(Address generic, unsigned thread) {
 }
 
 BlockMemory::Target BlockMemory::find_global(Address address) {
-  // Only pinned memory is costly to find.
+  // Cache the last host allocation, since only those are slow to look up.
   const bool is_known = last_pinned_ && last_pinned_->holds(address, 1);
   const Allocation* allocation = is_known ? last_pinned_ : space_.find(address);
   if (!allocation) return {.is_usable = false};

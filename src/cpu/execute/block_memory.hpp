@@ -16,9 +16,9 @@ struct Access {
   std::uint32_t size = 0;
   ptx::Space space = ptx::Space::generic;
   Kind kind = Kind::read;
-  bool is_strong : 1 = false;     ///< Atomic or volatile: others may use the address meanwhile.
+  bool is_strong : 1 = false;     ///< Atomic or volatile, so concurrent access is allowed.
   bool is_unaligned : 1 = false;  ///< It need not be aligned to its size.
-  /// The address is the op's last source, plus its first, a word, shifted left.
+  /// The address is the op's last source + (its 32-bit first source << `index_shift`).
   bool is_indexed : 1 = false;
   bool has_signed_index : 1 = false;
   std::uint8_t index_shift = 0;
@@ -26,7 +26,7 @@ struct Access {
   bool is_aligned(Address address) const { return is_unaligned || (address & (size - 1)) == 0; }
 };
 
-/// A buffer, a variable or a stack, by its addresses in the state space of an access.
+/// The address range of a buffer, variable or stack, in the state space of an access.
 struct Region {
   Address begin = 0;
   std::size_t size = 0;
@@ -38,24 +38,24 @@ struct Region {
   std::byte* at(Address address) const { return bytes + (address - begin); }
 };
 
-/// One thread's calls.
+/// One thread's call stack.
 struct Stack {
   std::uint32_t top = 0;             ///< How many bytes of its local memory are in use.
-  std::vector<std::uint64_t> saved;  ///< Registers of recursive calls, out of the kernel's reach.
+  std::vector<std::uint64_t> saved;  ///< Registers saved by recursive calls; not addressable.
 };
 
-/// All memory, as the threads of one block see it.
+/// Address translation and access checks for the threads of one block.
 class BlockMemory {
  public:
   explicit BlockMemory(Block& block);
 
   /// Prepares for another block.
   void reset();
-  /// Drops what it has learned under an earlier `AddressSpace::Pin`.
+  /// Drops the lookup cached under an earlier `AddressSpace::Pin`.
   void forget_lookups() { last_pinned_ = nullptr; }
 
-  /// The region around `address` within which any thread may make such an access with no check but
-  /// that of its alignment. Empty if there is none, and then `locate` must be asked.
+  /// The region around `address` in which any thread may perform `access` with only an alignment
+  /// check. Empty if there is none; the caller must then use `locate`.
   Region open_region(Access access, Address address);
 
   /// The bytes at a generic address, if they are in the thread's stack and need no other check.
@@ -70,27 +70,27 @@ class BlockMemory {
     Region region;  ///< Where the next access is likely to fall.
   };
 
-  /// The bytes at `address`, for an access that missed the region that it knew.
+  /// The slow path: translates `address` when it is outside the caller's cached region.
   Reached reach(const Op& op, Access access, unsigned thread, Address address, const void* stored);
 
-  /// The bytes at `address`, after every check. A write passes the bytes that it is about to store.
+  /// Translates `address` with all checks. For a write, `stored` is the data to be written.
   std::byte* locate(const Op& op, const Access& access, unsigned thread, Address address,
                     const void* stored = nullptr);
 
-  /// Whether only this block can reach `bytes`, so that atomics need no help from the host.
+  /// Whether `bytes` is in this block's shared memory, which needs no host atomics.
   bool is_private(const std::byte* bytes) const {
     return bytes >= shared_.data() && bytes < shared_.data() + shared_bytes_;
   }
 
   Stack& stack(unsigned thread) { return stacks_[thread]; }
-  /// Takes `size` more bytes of a thread's stack, and gives their local address.
+  /// Allocates `size` bytes on a thread's stack, and returns their local address.
   std::uint32_t push(const Op& op, unsigned thread, std::uint64_t size, std::uint64_t alignment);
 
-  /// Words such as `8 bytes past the end of the 64-byte shared variable tile`.
+  /// Describes an address, as in `8 bytes past the end of the 64-byte shared variable tile`.
   std::string describe(Address generic, unsigned thread);
 
  private:
-  /// What lies at or near a generic address.
+  /// The memory object at or near a generic address.
   struct Target {
     Region region;
     std::uint8_t* written = nullptr;
@@ -106,7 +106,7 @@ class BlockMemory {
   Block& block_;
   AddressSpace& space_ = address_space();
   bool has_checks_;
-  std::size_t open_stack_bytes_;  // Of each thread; zero if there are checks to make.
+  std::size_t open_stack_bytes_;  // Stack size per thread; zero if checks are enabled.
   std::size_t shared_bytes_;
   Storage shared_;
   Storage local_;

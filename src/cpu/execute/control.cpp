@@ -6,10 +6,10 @@
 namespace cukiln::cpu {
 namespace {
 
-/// The least that a call takes of a GPU's stack: its return address.
+/// The minimum stack use of a call on a GPU: the return address.
 constexpr std::uint32_t call_bytes = 8;
 
-/// A guess at the ops that a call leads to, for sharing the core.
+/// The estimated number of ops in a call, charged to the block's time slice.
 constexpr std::ptrdiff_t call_cost = 32;
 
 const Op* go_back(const Op& op, Block& block) {
@@ -33,7 +33,7 @@ const Op* branch(const Op& op, Block& block) {
   if (any_taken == 0) return &op + 1;
 
   if (any_passed != 0) {
-    // The lanes that are bound for the higher address wait there.
+    // The branch diverges. The lanes that go to the higher address wait there.
     ThreadMask& waiting = block.paths.ready_at(is_backward ? &op + 1 : op.target);
     block.paths.narrow([&](const Warp& warp) {
       const LaneMask going_on = is_backward ? taken(warp) : taken(warp) ^ warp.lanes;

@@ -1,28 +1,28 @@
 #pragma once
 
-// The ops that move threads through the code, and those of the call stack.
+// The ops for control flow and for the call stack.
 
 #include "cpu/execute/op.hpp"
 
 namespace cukiln::cpu {
 
 Handler jump_handler(bool is_backward);
-/// Its source is the condition.
+/// The op's source is the branch condition.
 Handler branch_handler(bool is_negated, bool is_backward);
 
-/// Its result is the place to return to.
+/// The op's result is the return address.
 const Op* call_routine(const Op& op, Block& block);
 const Op* return_to_caller(const Op& op, Block& block);
 const Op* exit_threads(const Op& op, Block& block);
 
-/// Around a call that may lead back to its caller: the one keeps its sources, and the other gives
-/// them back as its results.
+/// Spill and reload around a recursive call: `save_registers` pushes its sources, and
+/// `restore_registers` pops them into its results.
 const Op* save_registers(const Op& op, Block& block);
 const Op* restore_registers(const Op& op, Block& block);
 
-/// Its options are the alignment, its source the size and its result the local address.
+/// Options: the alignment. Source: the size. Result: the local address.
 const Op* allocate_stack(const Op& op, Block& block);
-/// These give and take the local address of the stack's end.
+/// Read and set the stack pointer, which is a local address.
 const Op* save_stack(const Op& op, Block& block);
 const Op* restore_stack(const Op& op, Block& block);
 

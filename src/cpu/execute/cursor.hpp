@@ -17,7 +17,7 @@ extern "C" void AnnotateIgnoreWritesEnd(const char* file, int line);
 
 namespace cukiln::cpu {
 
-/// While one lives, ThreadSanitizer looks away: a race on device memory is the kernel's own.
+/// Disables ThreadSanitizer in its scope: a race on device memory is the kernel's bug, not ours.
 struct KernelAccesses {
 #ifdef CUKILN_THREAD_SANITIZER
   KernelAccesses() { AnnotateIgnoreWritesBegin(__FILE__, __LINE__); }
@@ -25,7 +25,7 @@ struct KernelAccesses {
 #endif
 };
 
-/// The addresses in a region at which an access of one size may begin: one comparison tests for it.
+/// The valid start addresses in a region for one access size, so a bounds check is one comparison.
 class Window {
  public:
   Window() = default;
@@ -43,16 +43,16 @@ class Window {
   std::byte* bytes_ = nullptr;
 };
 
-/// The way to memory for one run of an op. It remembers the region that the last lane reached,
-/// since the next lane mostly stays within it.
+/// Translates addresses during one execution of an op. It caches the last lane's region, since the
+/// next lane usually accesses the same one.
 class Cursor {
  public:
   Cursor(const Op& op, Block& block, const Access& its_access)
       : access(its_access), op_(op), memory_(block.memory) {}
-  /// For an op whose options are its access.
+  /// For an op whose options are an `Access`.
   Cursor(const Op& op, Block& block) : Cursor(op, block, op.options.as<Access>()) {}
 
-  /// The bytes at `base` plus the access's offset. A write passes those that it is about to store.
+  /// Translates `base` plus the access's offset. For a write, `stored` is the data to write.
   std::byte* at(unsigned thread, Address base, const void* stored = nullptr) {
     const Address address = (base + access.offset) & address_mask_;
     if (access.is_aligned(address)) [[likely]] {

@@ -16,7 +16,7 @@ struct Site {
   const ptx::Instruction* instruction = nullptr;  ///< Null at a function's entry and end.
 };
 
-/// A part of the parameters' bytes, or of a block's shared memory.
+/// A named byte range in the kernel's parameters or in shared memory.
 struct Field {
   std::string name;
   std::size_t offset = 0;
@@ -25,33 +25,33 @@ struct Field {
 
 /// A kernel and all the functions that it may call, decoded.
 struct DecodedKernel {
-  /// Ops that fill the rows whose values do not change while a block runs. They stand in a line.
+  /// Straight-line ops that compute the values that are invariant while a block runs.
   struct Setup {
-    std::vector<Op> launch;  ///< Constants, parameters and what follows from them alone.
-    std::vector<Op> thread;  ///< `%tid` and what follows from it, the same in every block.
-    std::vector<Op> block;   ///< What follows from `%ctaid` too.
+    std::vector<Op> launch;  ///< Constants, parameters and values derived only from them.
+    std::vector<Op> thread;  ///< `%tid` and values derived from it, the same in every block.
+    std::vector<Op> block;   ///< Values that also depend on `%ctaid`.
   };
 
   Setup setup;
-  /// Where lanes have parted, those at the lowest address run first, so code stands in the order
-  /// that lets them meet again: callees before callers, and a loop before what follows it.
+  /// After divergence, the lanes at the lowest address run first. So that they reconverge, callees
+  /// are laid out before callers, and a loop before the code that follows it.
   std::vector<Op> ops;
   std::size_t entry = 0;
   std::vector<Slot> slots;
   std::vector<Site> sites;
-  std::vector<std::shared_ptr<const void>> attachments;  ///< What the options of ops point to.
+  std::vector<std::shared_ptr<const void>> attachments;  ///< Data that ops' options point to.
 
   std::uint32_t common_register_bytes = 0;  ///< The rows that all warps share, which come first.
   std::uint32_t warp_register_bytes = 0;
 
   std::vector<Field> parameters;
   std::size_t parameter_bytes = 0;
-  /// By slot. Dynamic shared memory has its offset here, and its size in the launch.
+  /// By slot. For dynamic shared memory, the size comes from the `Launch`.
   std::vector<Field> shared_variables;
-  std::size_t shared_bytes = 0;  ///< Of the kernel's own variables.
-  std::size_t stack_bytes = 0;   ///< That of the deepest chain of calls, recursion aside.
+  std::size_t shared_bytes = 0;  ///< Static shared memory.
+  std::size_t stack_bytes = 0;   ///< For the deepest call chain, ignoring recursion.
   bool has_unbounded_stack = false;
-  bool calls_library = false;  ///< So it may print, or launch child grids.
+  bool calls_library = false;  ///< If so, it may print or launch child grids.
 };
 
 }  // namespace cukiln::cpu

@@ -19,14 +19,14 @@
 namespace cukiln::cpu {
 namespace {
 
-/// Batches grow until they take this long: long enough to stream through memory and to spare the
-/// lock, and short enough to share the work evenly.
+/// Batches of blocks grow until they take this long: long enough for streaming memory access and
+/// little lock contention, and short enough to balance the load.
 constexpr std::chrono::microseconds batch_time{200};
 
-/// A block that waits is worth this many that merely ran long, as a sign that others must start.
+/// In the decision to start more blocks, one waiting block counts as this many preempted ones.
 constexpr std::size_t stalls_per_wait = 16;
 
-/// The state of the Progress after whose cancel the kernel's blocks do nothing, or null.
+/// The address of the Progress state whose cancellation makes new blocks no-ops, or null.
 Address find_progress(const Launch& launch) {
   const auto place = ptx::progress::find_early_exit(*launch.kernel->function);
   if (!place) return 0;
@@ -52,7 +52,7 @@ bool is_cancelled(Address progress) {
          peek<std::uint32_t>(peek<Address>(progress + host_flag_address)) != 0;
 }
 
-/// As many blocks as the largest GPU of this kind holds, as far as memory allows.
+/// The most resident blocks: as many as on the largest comparable GPU, if memory allows.
 std::size_t resident_limit(const Launch& launch) {
   constexpr std::size_t multiprocessors = 144;
   constexpr std::size_t memory = 256 << 20;
@@ -75,10 +75,10 @@ Fault out_of_memory_fault(const Launch& launch) {
                                               demangle(launch.kernel->function->name))};
 }
 
-/// Finishes the grid's task when the last worker leaves, and after all that it held is released.
+/// Finishes the grid's task when the last worker drops its reference, after destroying the grid.
 struct RunningGrid {
   std::optional<Grid> grid;
-  TaskPointer task;  // Null unless it has started.
+  TaskPointer task;  // Null until the grid starts.
 
   ~RunningGrid() {
     grid.reset();
@@ -109,7 +109,7 @@ bool start_grid(std::shared_ptr<RunningGrid> running, const TaskPointer& task) {
   running->task = task;
   for (unsigned workers = running->grid->worker_limit(); workers > 0; --workers) {
     auto job = std::make_unique<GridJob>();
-    // The last job takes our reference, so that it is a worker that ends the grid.
+    // Move our reference into the last job, so that a worker thread destroys the grid.
     job->running = workers > 1 ? running : std::exchange(running, nullptr);
     run_on_worker(std::move(job));
   }
@@ -154,7 +154,7 @@ Grid::~Grid() {
   if (workspace_ != 0) address_space().free(workspace_);
 }
 
-// One worker at a time needs no locks on the record of accesses, and finds the same race each time.
+// Race checking uses one worker, so the access history needs no locks and reports are repeatable.
 unsigned Grid::worker_limit() const {
   if (races_) return 1;
   return static_cast<unsigned>(std::min<std::uint64_t>(worker_count(), volume(launch_.grid)));
@@ -177,7 +177,7 @@ bool Grid::take_turn(WorkerState& worker) {
 
 bool Grid::claim(WorkerState& worker, Batch& batch, std::unique_ptr<Block>& parked) {
   const std::lock_guard lock(mutex_);
-  // A GPU runs through cancelled blocks in a nanosecond each, but here they would take thousands.
+  // Skip cancelled blocks: each costs a nanosecond on a GPU, but microseconds here.
   if (progress_ != 0 && is_cancelled(progress_)) unstarted_.clear();
   const bool may_start = parked_.empty() || (admissions_ > 0 && parked_.size() < max_parked_);
   if (unstarted_.empty() || !may_start) {
@@ -226,7 +226,7 @@ void Grid::park(std::unique_ptr<Block> block, Outcome outcome, Batch unstarted) 
   stalls_ = 0;
   admissions_ = parked_.size() / 4 + 1;
   lock.unlock();
-  // What they all wait for may be the host's doing.
+  // Every resident block is waiting, possibly for a host thread.
   if (outcome == Outcome::waiting) std::this_thread::yield();
 }
 

@@ -12,13 +12,13 @@ namespace cukiln::cpu {
 class Children;
 class GridRaces;
 
-/// The tasks of a valid launch: the first runs it, and the last waits for its child grids too.
-/// The caller orders and submits the first.
+/// Creates the tasks for a validated launch: `first` runs the grid, and `last` also waits for its
+/// child grids. The caller adds the dependencies of `first` and submits it.
 TaskSpan prepare_grid(Launch launch);
 
-/// A running launch, which deals its blocks out to the workers. Normally a worker takes each block
-/// to its end, so only one is resident for each core. A block that does not end in its turn is
-/// parked; and when turns go by with none ending, more become resident, for they may be awaited.
+/// A running launch, which distributes its blocks to the workers. Normally a worker runs each block
+/// to completion, so one block per core is resident. A block that outlasts its time slice is
+/// parked. If none finishes for a while, more are started, in case parked blocks wait for them.
 class Grid {
  public:
   /// What one worker keeps from one turn to the next.
@@ -30,14 +30,14 @@ class Grid {
   explicit Grid(Launch launch);
   ~Grid();
 
-  /// How many workers it can use.
+  /// The most workers that the grid can use.
   unsigned worker_limit() const;
   /// Runs some blocks, or part of one. Returns false once there is nothing left for this worker.
   bool take_turn(WorkerState& worker);
 
   const Launch& launch() const { return launch_; }
   std::uint64_t id() const { return id_; }
-  /// The memory through which a cooperative grid synchronises, else null.
+  /// The workspace for a cooperative launch's grid barrier, else null.
   Address workspace() const { return workspace_; }
   Children& children() const { return *children_; }
   GridRaces* races() const { return races_.get(); }
@@ -55,16 +55,16 @@ class Grid {
   const Launch launch_;
   const std::uint64_t id_;
   const std::size_t max_parked_;
-  const Address progress_;  // If not null, no block needs to start once this is cancelled.
+  const Address progress_;  // Progress state or null. Once cancelled, no more blocks start.
   Address workspace_ = 0;
   std::unique_ptr<Children> children_;
   std::unique_ptr<GridRaces> races_;
 
   std::mutex mutex_;
-  std::deque<Batch> unstarted_;  // In order.
+  std::deque<Batch> unstarted_;  // Sorted by block index.
   std::deque<std::unique_ptr<Block>> parked_;
   std::size_t admissions_ = 0;           // Blocks that may start although others are parked.
-  std::atomic<std::size_t> stalls_ = 0;  // Grows with each turn that ends no block.
+  std::atomic<std::size_t> stalls_ = 0;  // Grows with each turn in which no block finishes.
   bool has_waited_ = false;
 };
 

@@ -8,7 +8,7 @@
 
 namespace cukiln::cpu {
 
-/// What a grid is to run.
+/// A kernel with its launch configuration and parameters.
 struct Launch {
   std::shared_ptr<Context> context;
   std::shared_ptr<const Module> module;
@@ -21,15 +21,15 @@ struct Launch {
 
   // These are set by `prepare_grid`.
   unsigned checks = 0;
-  std::size_t stack_bytes = 0;  ///< Of each thread.
+  std::size_t stack_bytes = 0;  ///< Per thread.
 
   const DecodedKernel& decoded() const { return kernel->decoded; }
   unsigned threads() const { return static_cast<unsigned>(volume(block)); }
   std::size_t register_bytes() const;
-  /// Of one block, with the part that is reserved.
+  /// Shared memory per block, including the reserved part.
   std::size_t shared_bytes() const;
 
-  /// Whether the device can run a grid of this shape, and if not, the driver's reason.
+  /// CUDA_SUCCESS if the device can run this configuration, else the driver's error code.
   CUresult validate() const;
 };
 

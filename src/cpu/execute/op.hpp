@@ -1,7 +1,7 @@
 #pragma once
 
-// Decoded code. An op is one step of a PTX instruction, done for all the lanes of a block that
-// stand at it: one call serves up to 1,024 threads.
+// The interpreter's instruction format. An op is one step of a PTX instruction, executed for all
+// the active lanes of a block: one handler call serves up to 1,024 threads.
 
 #include <array>
 #include <bit>
@@ -17,7 +17,7 @@ namespace cukiln::cpu {
 class Block;
 struct Op;
 
-/// Does `op` for the block's active lanes, and returns the op that they go on to.
+/// Executes `op` for the block's active lanes, and returns their next op.
 using Handler = const Op* (*)(const Op& op, Block& block);
 
 /// A bit for each lane of a warp. A predicate register is one of these.
@@ -46,7 +46,7 @@ constexpr LaneMask lane_bit(unsigned lane) { return LaneMask{1} << lane; }
 
 /// Some lanes of one warp.
 struct Warp {
-  std::uint32_t offset = 0;  ///< Of its registers, from those of the first warp.
+  std::uint32_t offset = 0;  ///< Byte offset of the warp's registers from the first warp's.
   LaneMask lanes = 0;
   unsigned index = 0;
 
@@ -54,21 +54,21 @@ struct Warp {
   unsigned first_lane() const { return *Lanes(lanes); }
 };
 
-/// The size of a register. Values of 8 and 16 bits lie in words, whose upper bits mean nothing.
+/// The size of a register. 8- and 16-bit values occupy a 32-bit word with undefined upper bits.
 enum class Width : std::uint8_t { predicate, word, doubleword };
 
 constexpr std::uint32_t row_bytes(Width width) {
   return width == Width::predicate ? sizeof(LaneMask) : warp_size * (width == Width::word ? 4 : 8);
 }
 
-/// Where a register's row of 32 lanes lies in a block's register file.
+/// The location in a block's register file of a row: one register's values for 32 lanes.
 struct Slot {
   std::uint32_t offset = 0;
   std::uint32_t warp_mask = 0;  ///< All ones if each warp has its own row; zero if all share one.
   Width width = Width::word;
 };
 
-/// What a handler needs to know beyond its registers, as a small struct of its own choosing.
+/// An op's immediate data: a small struct whose type is chosen by the handler.
 class Options {
  public:
   Options() = default;

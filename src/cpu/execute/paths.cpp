@@ -6,10 +6,10 @@
 namespace cukiln::cpu {
 namespace {
 
-/// A block's turn, in ops of one warp: a few milliseconds.
+/// A block's time slice, counted in ops per warp: a few milliseconds.
 constexpr std::ptrdiff_t fuel_per_turn = 1 << 21;
 
-/// How often all of a block's paths may spin before other blocks get the core.
+/// How many rounds all of a block's paths may spin before the block yields the core.
 constexpr unsigned max_idle_rounds = 16;
 
 }  // namespace
@@ -95,8 +95,8 @@ const Op* Paths::exit() {
 
 const Op* Paths::consider_yielding(const Op* target) {
   if (std::exchange(has_polled_, false) && fuel_ >= 0) {
-    // While some lanes get through on each round, as in a compare-and-swap loop, the rest are not
-    // waiting for them, and all can leave together.
+    // If the thread count changed since the last poll, as in a compare-and-swap loop, the loop is
+    // making progress. Keep running it, so that its lanes reconverge at the exit.
     unsigned threads = 0;
     for (const Warp& warp : active()) threads += std::popcount(warp.lanes);
     if (std::exchange(threads_at_last_poll_, threads) != threads) return target;

@@ -20,21 +20,21 @@ enum class Outcome : std::uint8_t {
   preempted,  ///< The block has used up its time slice.
 };
 
-/// Chooses which threads of a block run next. One path is active, and the others wait. The path at
-/// the lowest address goes first, so that threads which have parted meet again where their ways
-/// join. A path that spins is set aside until the others have had their turn, so that all progress.
+/// Schedules the divergent paths of a block, one at a time. The path with the lowest program
+/// counter runs first, so that threads reconverge where control flow joins. A spinning path is set
+/// aside until the others have run, which guarantees forward progress.
 class Paths {
  public:
   Paths(unsigned threads, std::uint32_t warp_register_bytes, const Op* end);
 
   /// Makes all the threads live and active.
   void start();
-  /// Makes one whole warp active, however few threads there are.
+  /// Activates one full warp for the setup ops, even in a smaller block.
   void start_setup() {
     active_[0] = {.lanes = all_lanes};
     active_count_ = 1;
   }
-  /// Gives the block a new turn.
+  /// Starts a new time slice.
   void resume();
 
   std::span<const Warp> active() const { return {active_.data(), active_count_}; }
@@ -44,15 +44,15 @@ class Paths {
 
   /// The active path runs until it reaches this op or a later one.
   const Op* limit() const { return limit_; }
-  /// Leaves the active path at `at`, and gives the op where the next one goes on. Null if none can.
+  /// Suspends the active path at `at`, and returns the next path's op. Null if none can run.
   const Op* switch_path(const Op* at);
-  /// After a null from `switch_path`. `finished` means only that no thread is ready.
+  /// Why `switch_path` returned null. `finished` means only that no thread is ready.
   Outcome outcome() const { return outcome_; }
 
-  /// The threads that are ready to go on at `at`, to add to.
+  /// The mask of threads ready to resume at `at`, for the caller to add to.
   ThreadMask& ready_at(const Op* at);
 
-  /// Keeps active the lanes that `keep(warp)` returns. The caller has put the others elsewhere.
+  /// Keeps only the lanes that `keep(warp)` returns active. The caller must queue the others.
   template <class Keep>
   void narrow(Keep keep) {
     unsigned kept = 0;
@@ -66,14 +66,14 @@ class Paths {
 
   /// What a handler returns after `narrow`.
   const Op* after(const Op& op) const { return active_count_ > 0 ? &op + 1 : end_; }
-  /// Ends the active path, whose lanes the caller has put elsewhere.
+  /// Ends the active path. The caller must have queued its lanes elsewhere.
   const Op* suspend();
   const Op* exit();
 
   /// Notes that a thread polled memory or the clock, so it may be spinning.
   void note_poll() { has_polled_ = true; }
 
-  /// Takes the active path back to `target`, after about `cost` ops since it was last there.
+  /// Takes a backward branch to `target`, charging `cost` ops to the time slice. May yield.
   const Op* loop_back(const Op* target, std::ptrdiff_t cost) {
     fuel_ -= cost * active_count_;
     return fuel_ < 0 || has_polled_ ? consider_yielding(target) : target;
@@ -93,7 +93,7 @@ class Paths {
   unsigned warp_count_;
   LaneMask last_warp_lanes_;
   const Op* end_;
-  std::vector<Path> ready_;  // By falling address.
+  std::vector<Path> ready_;  // Sorted by descending address.
   std::vector<Path> set_aside_;
   unsigned threads_at_last_poll_ = 0;
   unsigned idle_rounds_ = 0;

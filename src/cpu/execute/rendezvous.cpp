@@ -8,7 +8,7 @@
 namespace cukiln::cpu {
 namespace {
 
-/// Calls `visit(lanes, members)` for each set of `warp`'s lanes that name the same members.
+/// Calls `visit(lanes, members)` for each group of `warp`'s lanes with the same member mask.
 template <class Visit>
 void for_each_party(const LaneMask* members, const Warp& warp, Visit visit) {
   for (LaneMask rest = warp.lanes; rest != 0;) {

@@ -6,16 +6,16 @@
 
 namespace cukiln::cpu {
 
-/// The options of an op through which the lanes of a warp exchange values, such as a shuffle. Its
-/// first source is each lane's mask of members; its second, if any, the value that it offers.
+/// The options of a warp collective, such as a shuffle. The op's first source is each lane's member
+/// mask; its second, if any, is the value that the lane contributes (its offer).
 struct Collective {
-  /// Writes the results of `warp`'s lanes, given the row of what all the members offer.
+  /// Writes the results for `warp`'s lanes. `offers` is the row of all members' values.
   using Exchange = void (*)(const Op& op, Block& block, const Warp& warp, const std::byte* offers);
 
   Exchange exchange = nullptr;
 };
 
-/// Brings together the members of a collective. They need not come at once, or by the same op.
+/// Synchronises the members of a warp collective, which may arrive at different times and ops.
 class Rendezvous {
  public:
   /// Lanes of one warp that wait at one op for the same members.
@@ -29,7 +29,7 @@ class Rendezvous {
 
   /// The handler of all collectives.
   static const Op* meet(const Op& op, Block& block);
-  /// Lets those go on that waited only for threads that have now exited.
+  /// Releases the lanes that were waiting only for threads that have now exited.
   void note_exits();
 
   const std::vector<Party>& waiting() const { return waiting_; }

@@ -41,7 +41,7 @@ T integer_update(T old, Operands<T> with) {
   return updated_integer(operation, old, with);
 }
 
-/// Global memory's adder flushes subnormal numbers, and shared memory's does not.
+/// As on a GPU, the add flushes subnormals in global memory, but not in shared memory.
 u32 add_f32(u32 old, Operands<u32> with) {
   const auto a = std::bit_cast<float>(old);
   const auto b = std::bit_cast<float>(with.b);
@@ -62,7 +62,7 @@ T add_halves(T old, Operands<T> with) {
   return static_cast<T>(sum);
 }
 
-/// Gives the old value.
+/// Applies `update` atomically, and returns the old value.
 template <class T, auto update, bool is_sum>
 T apply(std::byte* bytes, Operands<T> with) {
   if (with.is_in_shared_memory) {
@@ -80,7 +80,7 @@ T apply(std::byte* bytes, Operands<T> with) {
   return old;
 }
 
-/// Its sources are the address, `b`, and `c` if there is one. It has a result if that is used.
+/// Sources: the address, `b`, and `c` if present. The op has a result only if the result is used.
 template <class T, auto update, bool is_sum = false>
 const Op* run(const Op& op, Block& block) {
   Cursor cursor(op, block);

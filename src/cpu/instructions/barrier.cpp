@@ -9,7 +9,7 @@ namespace cukiln::cpu {
 namespace barrier_ops {
 namespace {
 
-/// Its sources are the barrier's number, the count of threads, and for `.red` the predicate.
+/// Sources: the barrier number, the thread count and, for `.red`, the predicate.
 template <bool waits>
 const Op* arrive(const Op& op, Block& block) {
   for (const Warp& warp : block.active()) {
@@ -28,7 +28,7 @@ const Op* arrive(const Op& op, Block& block) {
   return waits ? block.paths.suspend() : &op + 1;
 }
 
-/// `__syncthreads()`. Mostly the threads come all together, and so have nothing to wait for.
+/// `__syncthreads()`. In the usual case the whole block arrives at once, and need not wait.
 const Op* synchronize_block(const Op& op, Block& block) {
   if (!block.barriers.is_idle() || !block.paths.is_whole_block_active())
     return arrive<true>(op, block);

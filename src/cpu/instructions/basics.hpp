@@ -19,7 +19,7 @@ Value join_words(Code& code, Value low, Value high);
 Value extract_field(Code& code, Value word, unsigned position, unsigned bits,
                     bool is_signed = false);
 Value insert_field(Code& code, Value word, Value field, unsigned position, unsigned bits);
-/// A value of an integer type, with its word's upper bits made to agree with it.
+/// Sign- or zero-extends a value of integer type `type` to 32 bits.
 Value extend_to_word(Code& code, Value value, ptx::Type type);
 
 Value add(Code& code, Value a, Value b);
@@ -30,7 +30,7 @@ Value select(Code& code, Value condition, Value if_true, Value if_false);
 Value invert(Code& code, Value predicate);
 /// `operation` is `and_`, `or_` or `xor_`.
 Value combine(Code& code, ptx::Modifier operation, Value predicate, Value other);
-/// `relation` is one of those of `setp`, and `type` one of 32 or 64 bits.
+/// `relation` is a `setp` comparison operator, and `type` has 32 or 64 bits.
 Value compare(Code& code, ptx::Modifier relation, ptx::Type type, Value a, Value b);
 
 }  // namespace cukiln::cpu

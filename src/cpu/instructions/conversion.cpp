@@ -1,4 +1,4 @@
-// cvt. The conversions that kernels use most have vector ops; the rest share a few general ones.
+// cvt. Common conversions have vectorised ops; the rest share a few generic scalar ones.
 
 #include <algorithm>
 
@@ -61,7 +61,7 @@ u32 encode_double(Encoding to, double value) {
                           format.smallest_normal() / 2 | payload);
 }
 
-/// `cvt.rna.tf32` works on the bits, so a NaN merely loses its last ones.
+/// `cvt.rna.tf32` works on the bit pattern, so a NaN just loses its low bits.
 template <Overflow overflow>
 u32 round_away_to_tf32(u32 bits) {
   constexpr u32 unit = 1 << 13;
@@ -105,8 +105,8 @@ s32 truncate_to_s32(float value) {
 
 template <class T, Rounding rounding>
 T integral(T value) {
-  // Without a rounding instruction, compilers expand these in a way that lets a NaN keep
-  // signalling.
+  // Quiet a NaN first: on hosts without a rounding instruction, the compiler's inline expansion of
+  // these functions leaves it signalling.
   value = std::isnan(value) ? value + value : value;
   if constexpr (rounding == Rounding::zero) return canonical(std::trunc(value));
   if constexpr (rounding == Rounding::down) return canonical(std::floor(value));
@@ -165,8 +165,8 @@ Value integer_to_float(Decoder& decoder, Type to, Type from) {
                     false);
 }
 
-/// One element of a source, in its working type. `.ftz` concerns single precision alone, and a GPU
-/// ignores it on the way to half precision.
+/// Reads one source element in its working type. `.ftz` applies only to f32, and GPUs ignore it
+/// when converting to f16.
 Value read_float(Decoder& decoder, std::size_t n, Type from, unsigned element) {
   Code& code = decoder.code;
   const Value value = decoder.read(n, from);
@@ -192,7 +192,7 @@ Value float_to_integer(Decoder& decoder, Type to, Type from) {
   return resize(code, code.compute(scalar<truncate>(truncation), {value}), width_of(to));
 }
 
-/// Takes a value in the working type of `from` to one element of `to`.
+/// Converts a value in the working type of `from` to one element of `to`.
 Value round_to_format(Decoder& decoder, Value value, Type to, Type from) {
   Code& code = decoder.code;
   const Encoding encoding{

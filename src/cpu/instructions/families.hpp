@@ -1,12 +1,12 @@
 #pragma once
 
-// Each file of this folder holds a family of instructions: what they mean, and how they decode.
+// Each file in this folder implements and decodes one family of instructions.
 
 #include "cpu/decode/decoder.hpp"
 
 namespace cukiln::cpu {
 
-// Each adds the ops of the current instruction, or returns false if it is not of its family.
+// Each emits the ops for the current instruction, or returns false if it is in another family.
 bool decode_move(Decoder& decoder);
 bool decode_load_or_store(Decoder& decoder);
 bool decode_integer(Decoder& decoder);
@@ -32,7 +32,7 @@ inline constexpr std::array instruction_families{
 
 Value read_special(Decoder& decoder, ptx::SpecialRegister special);
 
-/// Makes the lanes that `members` names wait for one another.
+/// Makes the lanes in the mask `members` wait for one another.
 void synchronize_lanes(Code& code, Value members);
 
 /// Whether values of `type` are those of a `T`. Untyped bits count as unsigned.
@@ -46,7 +46,7 @@ constexpr bool is_type(Type type) {
   }
 }
 
-/// `make.operator()<T>()` for the one of `Types` that is `type`.
+/// Calls `make.operator()<T>()` with the listed C++ type `T` that matches `type`.
 template <class First, class... Types, class Make>
 auto for_type(Type type, Make make) {
   if (is_type<First>(type)) return make.template operator()<First>();
@@ -62,7 +62,7 @@ auto for_integer(Type type, Make make) {
   return for_type<u16, s16, u32, s32, u64, s64>(type, make);
 }
 
-/// For operations in which neither the sign nor the upper bits of a word bear on the lower bits.
+/// Dispatches on width alone, for operations whose low bits ignore signedness and upper bits.
 template <class Make>
 auto for_width(Type type, Make make) {
   return width_of(type) == Width::doubleword ? make.template operator()<u64>()

@@ -42,7 +42,7 @@ float fused_multiply_add_of_halves(float a, float b, float c) {
   return canonical(std::bit_cast<float>((bits - is_too_large) | is_inexact));
 }
 
-/// For half precision: with its last bit set if it is inexact, the result can be rounded again.
+/// FMA for 16-bit formats. Rounds to odd, so that the later rounding to 16 bits is correct.
 float fused_multiply_add_to_odd(float a, float b, float c) {
   const double sum = add_rounding_to_odd(double{a} * b, c);
   const auto rounded = static_cast<float>(sum);
@@ -56,8 +56,8 @@ T divide(T a, T b) {
   return canonical(a / b);
 }
 
-/// With `.ftz`, a result that only the subnormals' coarse spacing rounds up to the least normal
-/// number is flushed too. Twice the result is rounded without that spacing, and so tells.
+/// `.ftz` also flushes a result that reaches the smallest normal only by subnormal rounding.
+/// `twice`, the result computed at double the scale, is rounded at full precision and detects this.
 float flushed_if_tiny(float result, float twice) {
   return std::fabs(twice) < 0x1p-125F ? std::copysign(0.0F, result) : result;
 }
@@ -93,7 +93,7 @@ T reciprocal_square_root(T a) {
   return canonical(1 / std::sqrt(a));
 }
 
-/// `rcp.approx.ftz.f64` and `rsqrt.approx.ftz.f64` see and give only the upper word.
+/// `rcp.approx.ftz.f64` and `rsqrt.approx.ftz.f64` read and write only the upper 32 bits.
 template <double (*function)(double)>
 u64 on_upper_word(u64 a) {
   constexpr u64 upper = ~u64{0} << 32;
@@ -117,7 +117,7 @@ T with_sign_of(T sign, T magnitude) {
   return std::copysign(magnitude, sign);
 }
 
-/// A NaN gives way to a number, and −0 is less than +0.
+/// min or max. If one operand is NaN, returns the other; −0 is less than +0.
 template <class T, bool is_least>
 T extreme(T a, T b) {
   using Bits = std::conditional_t<sizeof(T) == 4, u32, u64>;
@@ -143,7 +143,7 @@ float modified_extreme(ExtremeMode mode, float a, float b) {
   return canonical(std::signbit(a) != std::signbit(b) ? -magnitude : magnitude);
 }
 
-// The host's functions are well within the errors that the approximate instructions are allowed.
+// The host's math functions are well within the error bounds of the `.approx` instructions.
 float sine(float a) { return canonical(std::sin(flushed(a))); }
 float cosine(float a) { return canonical(std::cos(a)); }
 float logarithm(float a) { return canonical(std::log2(a)); }
@@ -155,7 +155,7 @@ struct Directed {
   Rounding rounding;
 };
 
-/// The host rounds as IEEE 754 says too, so any op serves for all four directions.
+/// Runs an op under another host rounding mode, so one handler serves all four IEEE 754 modes.
 const Op* run_directed(const Op& op, Block& block) {
   const auto directed = op.options.as<Directed>();
   const RoundingScope scope(directed.rounding);
@@ -169,7 +169,7 @@ Operation with_rounding(Operation operation, Rounding rounding) {
   return operation;
 }
 
-/// The instructions that single and double precision have alike.
+/// The operations common to single and double precision.
 template <class T>
 Operation common_operation(Opcode opcode) {
   switch (opcode) {

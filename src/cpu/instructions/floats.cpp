@@ -9,7 +9,7 @@ namespace {
 
 u32 flushed_f16(u32 bits) { return (bits & 0x7C00) == 0 ? bits & 0x8000 : bits; }
 
-/// Whether a result is subnormal is judged as if it had been rounded to all eleven bits.
+/// Flushes results that are subnormal after rounding to the full 11-bit significand.
 u32 to_flushed_f16(float value) {
   constexpr float least_normal = 0x1p-14F - 0x1p-26F;
   return to_f16(std::fabs(value) < least_normal ? std::copysign(0.0F, value) : value);

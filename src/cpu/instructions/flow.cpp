@@ -1,4 +1,4 @@
-// Branches, calls, and the ends of threads.
+// Control flow: branches, calls, exits and traps; also nanosleep and the stack instructions.
 
 #include <algorithm>
 
@@ -15,7 +15,7 @@ namespace cukiln::cpu {
 namespace flow {
 namespace {
 
-/// The thread watches the clock, which lets the others run meanwhile.
+/// `nanosleep` becomes a loop that polls the clock, which lets other threads run.
 void decode_sleep(Decoder& decoder) {
   constexpr u32 longest = 1'000'000;
   Code& code = decoder.code;
@@ -96,7 +96,7 @@ bool fit(const Decoder& decoder, std::span<const Operand> actual,
       });
 }
 
-/// Becomes a direct call for each function that it may reach, so that the call graph is known.
+/// Expands an indirect call into a direct call per possible target, so the call graph is static.
 void call_indirectly(Decoder& decoder, const ptx::Call& call) {
   Code& code = decoder.code;
   const SymbolTable& symbols = decoder.kernel.symbols;

@@ -16,8 +16,8 @@ struct MatrixShape {
   static MatrixShape of(const ptx::Instruction& instruction);
 };
 
-/// An operand of a matrix instruction. That of `b` is seen transposed, as n × k, so that each is
-/// made of tiles of eight rows, with a row of a tile in four neighbouring lanes.
+/// The register layout of a matrix operand. `b` is viewed transposed, as n × k, so that every
+/// operand consists of eight-row tiles, with each tile row spread over four adjacent lanes.
 struct Fragment {
   enum class Role : u8 { a, b, accumulator };
 
@@ -45,10 +45,10 @@ struct Fragment {
 /// The registers of a vector operand, as values of 32 or 64 bits.
 Values read_fragment(Decoder& decoder, std::size_t operand, Type element);
 
-/// Adds an op of the whole warp, whose results go to the instruction's first operand if it has any.
+/// Emits a warp-wide op. Its results, if any, are written to the instruction's first operand.
 void perform_in_warp(Decoder& decoder, Handler run, Type result, Values sources, Options options);
 
-/// Throws a fault unless all 32 lanes are there.
+/// Throws a fault unless all 32 lanes are active.
 void require_whole_warp(const Op& op, const Block& block, const Warp& warp);
 
 }  // namespace cukiln::cpu

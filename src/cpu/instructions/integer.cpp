@@ -89,7 +89,7 @@ T divide(T a, T b) {
   if constexpr (sizeof(T) == 8) {
     quotient = a / divisor;
   } else {
-    // Exact for 32 bits, and unlike integer division it has a vector instruction.
+    // Double division is exact for 32-bit operands and, unlike integer division, vectorises.
     quotient = static_cast<T>(static_cast<double>(a) / static_cast<double>(divisor));
   }
   return b == 0 ? static_cast<T>(-1) : is_negation ? negate(a) : quotient;
@@ -138,7 +138,7 @@ u32 dot_product(Dot dot, u32 a, u32 b, u32 c) {
   return c;
 }
 
-/// Vector instructions pay for words; the other sizes are rare, or have none.
+/// Vectorises only 32-bit types; the other sizes are rare or lack vector instructions.
 template <class T, auto function>
 Operation vectorized_if_word() {
   if constexpr (sizeof(T) == 4) {

@@ -34,7 +34,7 @@ const Op* transpose(const Op& op, Block& block) {
   return &op + 1;
 }
 
-/// Each lane, from the first on, has the address of a row of a tile.
+/// ldmatrix and stmatrix. Lane `i` supplies the address of row `i % 8` of tile `i / 8`.
 template <bool is_load, bool is_transposed>
 const Op* move_tiles(const Op& op, Block& block) {
   Cursor cursor(op, block);
@@ -73,7 +73,7 @@ void decode_tiles(Decoder& decoder) {
 
 /// A load or a store of wmma. Elements of less than a byte move a register at a time.
 struct Transfer {
-  /// Where a piece of a register lies in memory: on which row or column, and where along it.
+  /// The position of a register piece in memory: its row or column, and byte offset within it.
   struct Piece {
     u32 line;
     u32 bytes_along;
@@ -94,12 +94,12 @@ struct Transfer {
 
   unsigned element_bits;
   unsigned piece_bytes;
-  unsigned registers;         ///< Any further ones repeat these.
+  unsigned registers;         ///< Any further registers of the operand duplicate these.
   std::vector<Piece> pieces;  ///< Lane by lane.
   Space space = Space::generic;
 };
 
-/// Its sources are the address, the stride in elements, and what it stores.
+/// Sources: the address, the stride in elements and, for a store, the fragment's registers.
 template <class T, bool is_load>
 const Op* move_fragment(const Op& op, Block& block) {
   const Transfer& transfer = *op.options.as<const Transfer*>();
@@ -163,7 +163,7 @@ void decode_fragment(Decoder& decoder) {
   perform_in_warp(decoder, fragment_mover<is_load>(transfer->piece_bytes),
                   is_load ? fragment.type : Type::none, std::move(sources),
                   Options::of(transfer.get()));
-  // Which lane moves which element is no concern of the program's, so none may go on alone.
+  // The mapping of elements to lanes is opaque to the program, so no lane may run ahead.
   synchronize_lanes(decoder.code, decoder.constant(all_lanes));
 }
 

@@ -1,4 +1,4 @@
-// mma, mma.sp and wmma.mma. Every element type fits a double, so all are multiplied as such.
+// mma, mma.sp and wmma.mma. Every element type fits in a double, so all are computed in double.
 
 #include <algorithm>
 
@@ -19,14 +19,14 @@ struct Form {
   bool saturates = false;
   bool is_xor = false;
   bool is_sparse = false;
-  u8 selector = 0;  ///< Which lanes of each four hold a sparse matrix's metadata.
-  /// Only in `mma.m8n8k4` of halves, which makes four products, each in eight lanes.
+  u8 selector = 0;  ///< Which lanes in each group of four hold the sparsity metadata.
+  /// Only for f16 `mma.m8n8k4`, which computes four products, each in eight lanes.
   bool is_in_quarters = false;
   bool is_a_by_rows = true;
   bool is_b_by_rows = false;
 };
 
-/// Row by row. The largest is 16 × 256 bits.
+/// Row-major. The largest operand is 16 × 256 single-bit elements.
 using Matrix = std::array<double, 4096>;
 
 double decode_element(u64 bits, Type type) {
@@ -72,8 +72,7 @@ struct Layout : Fragment {
       for (unsigned lane = 0; lane < warp_size; ++lane) {
         const Coordinates at = form.is_in_quarters ? place_in_quarter(form, *this, lane, element)
                                                    : place(lane, element);
-        // `b` is turned back, so that the sums of a row lie side by side with what is added to
-        // them.
+        // Undo the transposition of `b`, so that `accumulate` reads its rows contiguously.
         indices.push_back(static_cast<u16>(role == Role::b ? at.column * rows + at.row
                                                            : at.row * columns + at.column));
       }
@@ -113,7 +112,7 @@ class Product {
   const Layout a, b, c, d;
 
  private:
-  /// Reads an operand from the registers at `next`, and moves that on.
+  /// Reads an operand from the registers at `next`, and advances `next`.
   static void gather(const Layout& layout, const Block& block, const Warp& warp, const Slot*& next,
                      Matrix& matrix) {
     const auto gather_with = [&](auto decode) {
@@ -137,11 +136,11 @@ class Product {
     }
   }
 
-  /// Each two bits of metadata say where, among four units of 8 or 16 bits, a stored unit belongs.
+  /// Expands sparse `a`. Two metadata bits place each 8- or 16-bit unit in its group of four.
   Matrix expand(const Matrix& stored, const u32* metadata) const {
     const unsigned bits = a.element_bits();
     const unsigned unit = bits >= 16 ? 16 : 8;
-    const unsigned lanes = a.columns * bits / unit / 8;  // Of each four, that hold metadata.
+    const unsigned lanes = a.columns * bits / unit / 8;  // Metadata lanes per group of four.
     Matrix full{};
     for (unsigned row = 0; row < a.rows; ++row) {
       for (unsigned column = 0; column < a.columns; ++column) {
@@ -241,7 +240,7 @@ bool decode_matrix_product(Decoder& decoder) {
   Values sources;
   for (std::size_t n = 1; const auto* layout : {&product->a, &product->b, &product->c}) {
     const Values values = read_fragment(decoder, n++, layout->type);
-    // wmma's fragments of halves repeat themselves.
+    // wmma's f16 fragments hold duplicate registers; take only the first copy.
     sources.insert(sources.end(), values.begin(), values.begin() + layout->registers());
   }
   if (opcode == Opcode::mma_sp) sources.push_back(decoder.read(4, Type::b32));

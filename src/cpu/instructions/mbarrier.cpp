@@ -1,5 +1,5 @@
-// Barriers in shared memory, and the asynchronous copies that they can wait for. A copy is made at
-// once, which is one of the orders that a GPU may choose.
+// mbarrier objects and cp.async. Copies complete immediately, which is one of the orderings that a
+// GPU allows.
 
 #include <algorithm>
 
@@ -16,7 +16,7 @@ namespace {
 constexpr unsigned count_bits = 20;
 constexpr u64 max_count = (1 << count_bits) - 1;
 
-/// What the barrier's 64 bits hold, and also the token that an arrival gives.
+/// An mbarrier's 64-bit state, which is also the token that an arrive operation returns.
 struct State {
   u64 pending = 0;
   u64 expected = 0;  ///< Zero unless it has been initialised.
@@ -26,7 +26,7 @@ struct State {
   u64 bits() const { return pending | expected << 32 | phase << 63; }
 };
 
-/// One thread's turn at a barrier.
+/// One thread's operation on an mbarrier.
 struct Visit {
   State state;
   u64 operand = 0;
@@ -93,7 +93,7 @@ Value visit(Decoder& decoder, Handler handler, std::size_t address, Access::Kind
   return result;
 }
 
-/// Its sources are the two addresses, and how many bytes to read; the rest become zero.
+/// Sources: the destination and source addresses, and the bytes to read. The rest is zero-filled.
 const Op* copy_to_shared(const Op& op, Block& block) {
   const auto size = op.options.as<u32>();
   Cursor target(op, block, {.size = size, .space = Space::shared, .kind = Access::Kind::write});
@@ -167,7 +167,7 @@ bool decode_mbarrier(Decoder& decoder) {
     case Opcode::mbarrier_pending_count:
       decoder.write(0, extract_field(decoder.code, decoder.read(1, Type::b32), 0, count_bits));
       break;
-    // Without `.noinc`, the arrival only undoes an increment of its own.
+    // Without `.noinc`, the arrival cancels its own increment of the pending count.
     case Opcode::cp_async_mbarrier_arrive:
       visit(decoder, run<arrive<false>>, 0, update,
             decoder.constant(decoder.has(Modifier::noinc) ? 1 : 0));

@@ -40,7 +40,7 @@ Type element_type(const Decoder& decoder) {
   return decoder.type() == Type::b128 ? Type::b64 : decoder.type();
 }
 
-/// Older code shares memory through the cache operators that bypass the first-level cache.
+/// Older code communicates through the cache operators that bypass L1, so those count as strong.
 bool is_strong(const Decoder& decoder) {
   using enum Modifier;
   return !decoder.has(nc) &&
@@ -127,7 +127,7 @@ Values load_values(Decoder& decoder, std::size_t count) {
     return values;
   }
 
-  // A compare-and-swap loop begins with a plain load, whose value is only a guess.
+  // The plain load that seeds a compare-and-swap loop is only a guess, so it is not a race.
   const bool is_shared_with_others = is_strong(decoder) || decoder.is_swapped(address);
   while (values.size() < count) values.push_back(code.temporary(width));
   transfer(decoder, address, Access::Kind::read, is_shared_with_others, values);

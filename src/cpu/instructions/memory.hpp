@@ -7,8 +7,8 @@
 
 namespace cukiln::cpu {
 
-/// The op that loads or stores `count` elements. Its options are `access` and its first source is
-/// the address. A load extends with zeros.
+/// The handler that loads or stores `count` elements. The op's options are `access`, and its first
+/// source is the address. Loads zero-extend.
 Handler transfer_handler(const Access& access, std::size_t count);
 
 Access access_to(const Pointer& pointer, std::size_t bytes, Access::Kind kind,

@@ -1,6 +1,6 @@
-// The ops of loads and stores. Where a warp or half of one uses one address, or consecutive ones,
-// its bounds are checked once and it moves as vectors. Halves, because rows of 16 threads are
-// common.
+// The handlers of loads and stores. When a warp or half-warp accesses one address or consecutive
+// addresses, bounds are checked once and the data moves in host vectors. Half-warps matter because
+// blocks 16 threads wide are common.
 
 #include "cpu/execute/cursor.hpp"
 #include "cpu/instructions/memory.hpp"
@@ -19,7 +19,7 @@ struct __attribute__((packed, may_alias)) Unaligned {
   T value;
 };
 
-/// Copies with one load and one store, since kernels pass a flag with its value in up to 16 bytes.
+/// One load and one store, so the copy cannot tear: kernels pack a flag and a value in 16 bytes.
 template <std::size_t size>
 void copy_at_once(void* to, const void* from) {
   if constexpr (size < 4 || size > 16) {
@@ -31,15 +31,15 @@ void copy_at_once(void* to, const void* from) {
   }
 }
 
-/// A block's loads come in bursts, which the host does not foresee; but the next block mostly goes
-/// on where this one stops.
+/// A block's loads come in bursts that the host's prefetcher misses, but the next block usually
+/// continues where this one stops.
 CUKILN_INLINE inline void prefetch_after(const void* bytes) {
   constexpr std::uintptr_t distance = 2048;
   __builtin_prefetch(
       reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(bytes) + distance));
 }
 
-/// Makes an address, less the access's offset, of a lane's first source.
+/// Converts a lane's first source to an address, not including the access's offset.
 template <class Base>
 class Addressing;
 
@@ -53,7 +53,7 @@ class Addressing<u64> {
   static bool is_ascending(u64, u64) { return true; }
 };
 
-/// A word is an address itself, or the index of an element.
+/// A 32-bit source is either an address or an element index.
 template <>
 class Addressing<u32> {
  public:
@@ -75,7 +75,7 @@ class Addressing<u32> {
   unsigned shift_;
 };
 
-/// Any pattern of addresses, lane by lane. It leaves `window` where the last lane was.
+/// The general path: moves lane by lane. Leaves `window` at the last lane's region.
 template <class T, class Base, unsigned count, bool is_load>
 [[gnu::noinline]] void move_lanes(const Op& op, Block& block, const Warp& warp, LaneMask lanes,
                                   Window& window) {

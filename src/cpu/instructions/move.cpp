@@ -15,7 +15,7 @@ bool points_into(InSpace in, u64 generic) { return space_of(generic) == in.space
 
 Type bits_type(unsigned bits) { return bits > 32 ? Type::b64 : Type::b32; }
 
-/// Copies first, since a source may be among the destinations.
+/// Copies through temporaries, since a source may also be a destination.
 void move_elements(Decoder& decoder, Type type) {
   const std::vector<Operand> to = decoder.elements(0);
   std::vector<Operand> from = decoder.elements(1);
@@ -61,7 +61,7 @@ void repack(Decoder& decoder) {
     parts.push_back(bits == 64 ? join_words(decoder.code, word, words[position / 32 + 1])
                                : extract_field(decoder.code, word, position % 32, bits));
   }
-  // Backwards, since the part that was made last needs no copy.
+  // Write in reverse order, so that the last computed part needs no copy.
   for (std::size_t i = to.size(); i-- > 0;) decoder.write(to[i], parts[i]);
 }
 

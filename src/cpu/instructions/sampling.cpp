@@ -12,7 +12,7 @@ namespace cukiln::cpu {
 namespace sampling {
 namespace {
 
-/// A texture whose memory has been found.
+/// A texture with the host address of its texels.
 struct Bound {
   Address handle = 0;
   Texture texture;
@@ -42,7 +42,7 @@ Bound bind(const Op& op, const Block& block, unsigned thread, Address handle) {
   return bound;
 }
 
-/// Its sources are the handle and two coordinates, and its results the four channels.
+/// Sources: the handle and two coordinates. Results: the four channels.
 template <class Coordinate>
 const Op* read_texture(const Op& op, Block& block) {
   [[maybe_unused]] const KernelAccesses accesses;

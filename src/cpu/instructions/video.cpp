@@ -88,7 +88,7 @@ u32 one_value(Form form, u32 a, u32 b, u32 c) {
   }
 }
 
-/// Here the result's digits are a mask, and either operand may take any part of both.
+/// The SIMD forms. `digits[0]` is the write mask, and each source may select from `a` and `b`.
 u32 several_values(Form form, u32 a, u32 b, u32 c) {
   const unsigned bits = form.bits[0];
   for (const unsigned i : Lanes(form.digits[0])) {
@@ -171,7 +171,7 @@ Form form_of(const Decoder& decoder, const Meaning& meaning) {
       is_test ? instruction.comparison() : instruction.which({Modifier::clamp, Modifier::wrap}),
       instruction.which({Modifier::add, Modifier::min, Modifier::max}), meaning.count};
   form.saturates = decoder.has(Modifier::sat);
-  // A test has no type for its result, and takes that of `a`.
+  // `vset` has no destination type, and uses the type of `a`.
   for (unsigned n = 0; n < 3; ++n) {
     form.signs |= is_signed(decoder.type(is_test && n > 0 ? n - 1 : n)) << n;
   }

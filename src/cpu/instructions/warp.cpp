@@ -14,7 +14,7 @@ namespace {
 template <class T>
 using Row = std::array<T, warp_size>;
 
-/// A copy, since a result may take the row of the offers.
+/// Copies the offers, since the result may share their row.
 template <class T>
 Row<T> copy_row(const std::byte* bytes) {
   Row<T> row;
@@ -22,7 +22,7 @@ Row<T> copy_row(const std::byte* bytes) {
   return row;
 }
 
-/// The lane that a shuffle names, or `warp_size` if that is out of its range.
+/// The source lane of a shuffle, or `warp_size` if it is out of range.
 template <Modifier mode>
 s32 named_lane(s32 lane, s32 b, s32 c) {
   const s32 distance = b & 31;
@@ -36,7 +36,7 @@ s32 named_lane(s32 lane, s32 b, s32 c) {
   return (mode == Modifier::up ? source >= bound : source <= bound) ? source : s32{warp_size};
 }
 
-/// Its third source is the lane to read.
+/// The op's third source is the lane to read.
 void shuffle(const Op& op, Block& block, const Warp& warp, const std::byte* offers) {
   const Row<u32> values = copy_row<u32>(offers);
   const u32* sources = block.rows<u32>(op.source(2))[warp];
@@ -49,8 +49,7 @@ void shuffle(const Op& op, Block& block, const Warp& warp, const std::byte* offe
   }
 }
 
-/// Gives each lane `summarize(offers, members, its own offer)`. Lanes that have exited offer
-/// nothing.
+/// Sets each lane's result to `summarize(offers, members, own offer)`, ignoring exited lanes.
 template <class T, auto summarize, bool depends_on_own = false>
 void exchange(const Op& op, Block& block, const Warp& warp, const std::byte* offers) {
   const Row<T> values = copy_row<T>(offers);
@@ -117,7 +116,7 @@ Value active_lanes(Code& code) {
   return lanes;
 }
 
-/// The forms without `.sync` are for whichever lanes are there.
+/// The member mask. The forms without `.sync` use the active lanes.
 Value members_of(Decoder& decoder) {
   if (!decoder.has(Modifier::sync)) return active_lanes(decoder.code);
   return decoder.read(decoder.operand_count() - 1, Type::u32);
@@ -154,7 +153,7 @@ void decode_shuffle(Decoder& decoder) {
   write_pair(decoder, result, is_in_range);
 }
 
-/// A word becomes true as it is written to a predicate, unless it is zero.
+/// Returns a word. Writing it to a predicate converts nonzero to true.
 Value decode_vote(Decoder& decoder) {
   const Value offer = resize(decoder.code, decoder.read(1, Type::pred), Width::word);
   if (decoder.has(Modifier::all)) return gather(decoder, reduce<u32, Modifier::and_>, offer);

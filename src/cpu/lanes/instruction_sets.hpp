@@ -1,7 +1,7 @@
 #pragma once
 
-// Ops are plain loops over 32 lanes, compiled once for each instruction set here. Each set adds
-// the three things that a compiler cannot find in such a loop by itself.
+// The host's SIMD instruction sets. Ops are plain loops over 32 lanes, compiled once per set. Each
+// set supplies three primitives that compilers vectorise poorly: `store`, `pack` and `is_zero`.
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -9,15 +9,15 @@
 
 #include "cpu/execute/op.hpp"
 
-/// For whatever lies between an instruction set's `run` and the loops, which must be compiled as
-/// a part of it.
+/// Marks the functions between an instruction set's `run` and the loops. They must be inlined to be
+/// compiled for that instruction set.
 #define CUKILN_INLINE __attribute__((always_inline))
 
 namespace cukiln::cpu {
 
 enum class InstructionSet : std::uint8_t { portable, avx2 };
 
-/// The best that the host has, or a lesser one that `CUKILN_CPU_VECTORS` names.
+/// The best set that the host supports, unless `CUKILN_CPU_VECTORS` selects a lower one.
 InstructionSet instruction_set();
 
 inline constexpr unsigned half_warp = warp_size / 2;
@@ -28,8 +28,8 @@ struct VectorOf {
   using Type __attribute__((vector_size(count * sizeof(T)), aligned(1), may_alias)) = T;
 };
 
-/// For what compilers do not reliably turn into vector instructions by themselves. It may lie at
-/// any address, and alias anything.
+/// An explicit vector type, for code that compilers do not reliably auto-vectorise. It may be
+/// unaligned, and may alias anything.
 template <class T, unsigned count = 32 / sizeof(T)>
 using Vector = typename VectorOf<T, count>::Type;
 
@@ -50,7 +50,7 @@ struct Portable {
     }
   }
 
-  /// Makes a mask of a row whose lanes are zero or all ones.
+  /// Packs a row of all-zeros or all-ones flags into a lane mask.
   template <class T>
   static LaneMask pack(const T* flags) {
     LaneMask mask = 0;

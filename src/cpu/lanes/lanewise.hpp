@@ -1,7 +1,7 @@
 #pragma once
 
-// Makes an op of a function that says what one lane does. The function's signature gives the
-// registers: `bool` is a predicate, and a first parameter of class type receives the op's options.
+// Builds an op from a per-lane function. The function's signature gives the register types: `bool`
+// is a predicate, and a first parameter of class type receives the op's options.
 
 #include <utility>
 
@@ -43,7 +43,7 @@ struct Loops {
     return {handler, width_of(literal_type<Result>), {literal_type<Sources>...}, options};
   }
 
-  /// Computes whole rows, and keeps the active lanes.
+  /// Computes all 32 lanes, and stores only the active ones.
   template <class Set>
   CUKILN_INLINE static void run(const Op& op, Block& block) {
     run_rows<Set>(op, block, std::index_sequence_for<Sources...>());
@@ -69,7 +69,7 @@ struct Loops {
   CUKILN_INLINE static void compute_row(const Settings& settings, LaneMask lanes,
                                         Cell<Result>* result, const Cell<Sources>*... rows) {
     if constexpr (std::is_same_v<Result, bool>) {
-      // Flags as wide as the operands stay in the vectors that the comparison left them in.
+      // Flags as wide as the operands avoid repacking the vector comparison's result.
       using Flag = std::conditional_t<((sizeof(Sources) == 8) || ...), std::uint64_t, LaneMask>;
       alignas(64) std::array<Flag, warp_size> flags;
       for (unsigned i = 0; i < warp_size; ++i) flags[i] = call(settings, i, rows...) ? ~Flag{} : 0;
@@ -130,14 +130,14 @@ using LoopsOf = decltype(loops_of<function>(function));
 
 }  // namespace lanewise
 
-/// For the common operations. `function` sees inactive lanes too, so it must bear any operands.
+/// For common operations. `function` also runs on inactive lanes, so any input must be safe.
 template <auto function, class Settings = lanewise::NoOptions>
 Operation vectorized(const Settings& settings = {}) {
   using Loops = lanewise::LoopsOf<function>;
   return Loops::describe(vector_handler<Loops>(), Options::of(settings));
 }
 
-/// For the rare ones, and those that vectors would not speed up.
+/// For rare operations, and those that vectorisation would not speed up.
 template <auto function, class Settings = lanewise::NoOptions>
 Operation scalar(const Settings& settings = {}) {
   using Loops = lanewise::LoopsOf<function>;

@@ -13,7 +13,7 @@ enum FixedStream : std::uint8_t {
   fire_and_forget_stream,
 };
 
-/// No two grids have the same, so a handle that is passed to a child is refused there.
+/// Handles are unique across grids, so a child rejects a handle passed from its parent.
 Children::Handle next_child_handle() {
   static std::atomic<Children::Handle> last = 0x1000;
   return last += 16;
@@ -29,7 +29,7 @@ Children::~Children() {
   for (const auto& [address, launch] : staged_) address_space().free(address);
 }
 
-// Neither task can start while the grid runs, so both may be given more to follow until it ends.
+// Neither task can start while the grid runs, so dependencies can be added until it ends.
 TaskPointer Children::completion_after(const TaskPointer& grid) {
   last_tail_ = drained_ = std::make_shared<Task>();
   complete_ = std::make_shared<Task>();

@@ -29,8 +29,8 @@ struct ThreadId {
   auto operator<=>(const ThreadId&) const = default;
 };
 
-/// What the threads of one grid have set going: child grids and copies, with the streams and events
-/// that order them. The grid is complete only once all that is.
+/// The work that one grid's threads have launched: child grids and copies, with their streams and
+/// events. The grid is complete only when all of this work is.
 class Children {
  public:
   using Handle = std::uint64_t;
@@ -40,7 +40,7 @@ class Children {
   Children(const Children&) = delete;
   Children& operator=(const Children&) = delete;
 
-  /// The task that finishes after `grid`, its children and then its tail launches have.
+  /// Returns a task that finishes after `grid`, its children and then its tail launches.
   TaskPointer completion_after(const TaskPointer& grid);
 
   Handle create_stream();
@@ -52,16 +52,16 @@ class Children {
   /// Submits `work`, unless there is no such stream.
   RuntimeError enqueue(ThreadId by, Handle stream, const TaskSpan& work);
 
-  /// Memory for the parameters of `launch`, which is kept with it until it is taken.
+  /// Allocates a parameter buffer for `launch`, and keeps both until `take_staged`.
   Address stage(Launch launch, std::size_t size);
-  /// With the parameters that have been written meanwhile.
+  /// Returns the staged launch, with the current contents of its parameter buffer.
   std::optional<Launch> take_staged(Address parameters);
 
   void set_error(ThreadId of, RuntimeError error);
   RuntimeError last_error(ThreadId of, bool clears);
 
  private:
-  /// The last task of a stream that orders its work. Null if `stream` is not one.
+  /// The last task in an ordered stream. Null if `stream` is unordered or invalid.
   TaskPointer* end_of(ThreadId by, Handle stream);
 
   std::mutex mutex_;

@@ -27,7 +27,7 @@ RuntimeError give(Caller& caller, Address result, const T& value) {
 
 // Launches
 
-/// Its kernel is null if `function` is not one.
+/// The result's `kernel` is null if `function` is not a kernel's address.
 Launch describe_child(const Caller& caller, Address function, Dimensions grid, Dimensions block,
                       unsigned shared_bytes) {
   const Launch& parent = caller.block.launch;
@@ -227,7 +227,7 @@ Address describe_error(Caller& caller, RuntimeError error) {
   return caller.context().intern(std::get<which>(name_and_text(error)));
 }
 
-/// For a function whose error becomes the thread's last.
+/// Wraps `function` so that a failure is recorded as the thread's last error.
 template <auto function>
 constexpr LibraryFunction checked(std::string_view name) {
   const auto run = [](Caller& caller) {

@@ -12,7 +12,7 @@ namespace {
 
 std::size_t heap_cost(std::size_t size) { return round_up(std::max<std::size_t>(size, 1), 16); }
 
-// Every allocation begins at a multiple of any alignment that can be asked for.
+// Ignores the alignment, since every allocation already satisfies any that can be requested.
 Address allocate_aligned(Caller& caller, std::uint64_t size, std::uint64_t) {
   return allocate_on_heap(caller, size);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The functions that kernels import from the driver and from cudadevrt, done by the host.
+// Host implementations of the functions that kernels import from the driver and cudadevrt.
 
 #include <span>
 #include <string>
@@ -71,14 +71,14 @@ struct Binding<function> {
   static constexpr std::size_t argument_words = (0 + ... + (sizeof(Parameters) / 4));
 
   static Result call(Caller& caller) {
-    // Braces take the arguments from left to right.
+    // Braced initialisation evaluates the arguments from left to right.
     return std::apply(function, std::tuple<Caller&, Parameters...>{
                                     caller, caller.next_argument<Parameters>()...});
   }
   static std::uint64_t run(Caller& caller) { return static_cast<std::uint64_t>(call(caller)); }
 };
 
-/// The library function whose parameters are those of `function` after its first.
+/// Binds `function`, whose parameters are a `Caller&` and then the device function's own.
 template <auto function>
 constexpr LibraryFunction library_function(std::string_view name) {
   return {name, Binding<function>::run, Binding<function>::argument_words};
@@ -87,14 +87,14 @@ constexpr LibraryFunction library_function(std::string_view name) {
 /// Null if the device has none of that name.
 const LibraryFunction* find_library_function(std::string_view name);
 
-/// Its options are a `LibraryFunction::Run`, and its sources and results the words of the call.
+/// Options: a `LibraryFunction::Run`. Sources and results: the call's 32-bit words.
 const Op* call_library(const Op& op, Block& block);
 
 // The parts of the library.
 int print_formatted(Caller& caller, Address format, Address arguments);
 Address allocate_on_heap(Caller& caller, std::uint64_t size);
 int free_on_heap(Caller& caller, Address address);
-/// By their names without `cuda` or `__cudaCDP2`.
+/// The device runtime's functions, named without the `cuda` or `__cudaCDP2` prefix.
 std::span<const LibraryFunction> device_runtime_functions();
 
 }  // namespace cukiln::cpu

@@ -1,4 +1,4 @@
-// printf. The host's own formats each conversion, once its argument is fetched from the device.
+// Device printf. Reads each argument from device memory, and formats it with the host's snprintf.
 
 #include <algorithm>
 #include <cstdio>
@@ -9,7 +9,7 @@
 namespace cukiln::cpu {
 namespace {
 
-/// No width or precision makes a conversion longer than a GPU's whole buffer.
+/// Caps width and precision at the size of a GPU's whole printf buffer.
 constexpr long max_field_width = 1 << 20;
 
 class Printer {

@@ -17,10 +17,10 @@ namespace cukiln::cpu {
 [[noreturn]] void refuse_ptx(const ptx::Module& unit, ptx::Position position,
                              std::string_view message);
 
-/// Parses and verifies. Throws BuildError only for what is wrong with the unit as a whole.
+/// Parses and verifies. Throws BuildError only for module-level errors; others become `defect`s.
 ptx::Module read_unit(std::string_view text, std::string_view file);
 
-/// A function or a variable, with the unit in whose lists its operands are found.
+/// A function or variable, with the unit that its operands' indices refer to.
 template <class T>
 struct Symbol {
   const ptx::Module* unit = nullptr;
@@ -33,14 +33,14 @@ struct Symbol {
 using FunctionSymbol = Symbol<ptx::Function>;
 using VariableSymbol = Symbol<ptx::Variable>;
 
-/// What a kernel names, itself or through the device functions and variables that it names.
+/// The symbols that a kernel references, directly or through device functions and variables.
 struct Reach {
   std::unordered_set<const void*> entities;  ///< All those functions and variables.
   std::vector<VariableSymbol> variables;
-  std::vector<FunctionSymbol> kernels;  ///< Those that it may launch.
+  std::vector<FunctionSymbol> kernels;  ///< The kernels that it may launch.
 };
 
-/// PTX units with their names resolved. It belongs to no context.
+/// A set of PTX units with their symbols resolved. It is independent of any context.
 class Linked {
  public:
   /// Throws BuildError if a name is defined twice.
@@ -50,11 +50,11 @@ class Linked {
 
   const std::vector<ptx::Module>& units() const { return units_; }
 
-  /// The definition that a unit's declaration stands for, or if there is none, a declaration.
+  /// Resolves a declaration to its definition, or to a declaration if the symbol is undefined.
   FunctionSymbol resolve(const ptx::Module& unit, const ptx::Function& function) const;
   VariableSymbol resolve(const ptx::Module& unit, const ptx::Variable& variable) const;
 
-  /// Those that an indirect call may reach: the functions whose addresses are taken.
+  /// The possible targets of indirect calls: the functions whose addresses are taken.
   const std::vector<FunctionSymbol>& indirect_callees() const { return indirect_callees_; }
 
   Reach reach_of(FunctionSymbol kernel) const;
@@ -75,8 +75,7 @@ class SymbolTable {
   explicit SymbolTable(std::shared_ptr<const Linked> linked) : linked_(std::move(linked)) {}
 
   const Linked& linked() const { return *linked_; }
-  /// That of a global or constant variable, in its own state space. Throws BuildError if it has
-  /// none.
+  /// The address of a global or constant variable in its state space. Throws BuildError if none.
   Address address_of(VariableSymbol variable) const;
   Address address_of(FunctionSymbol function) const { return addresses_.at(function.entity); }
   /// A copy of `text` that lives as long as this table.

@@ -9,7 +9,7 @@
 namespace cukiln::cpu {
 namespace {
 
-/// Pinned memory keeps its host address, so the gap around it is real memory, and small.
+/// Pinned memory keeps its host address, so its guard zones use real memory and must be small.
 constexpr std::size_t pinned_margin = 4096;
 
 /// How many freed allocations are remembered before their addresses are used again.
@@ -43,7 +43,7 @@ const Allocation& AddressSpace::allocate(Allocation::Kind kind, const Context& o
                                          std::size_t size, std::string name) {
   using enum Allocation::Kind;
   if (size > max_buffer_bytes || used_bytes_ + size > total_memory()) throw std::bad_alloc();
-  // Variables start as zero, and the host writes pinned memory unseen.
+  // Variables are zero-initialised, and host writes to pinned memory cannot be tracked.
   const bool tracks_writes =
       (owner.checks & driver::check_uninitialized) != 0 && (kind == buffer || kind == heap);
 
@@ -121,7 +121,7 @@ std::size_t AddressSpace::take_slot() {
   return next_slot_++;
 }
 
-// The host may hand out the address of freed memory again, and then its record must go.
+// Registers host memory, dropping the records of freed allocations whose addresses it reuses.
 void AddressSpace::publish_pinned(const Allocation& record) {
   auto old = pinned_.lower_bound(record.begin + record.size + 2 * pinned_margin);
   while (old != pinned_.begin()) {

@@ -33,20 +33,20 @@ class Storage {
   std::byte* data_ = nullptr;
 };
 
-/// A piece of global memory. The record outlives the memory, to tell of a use after free.
+/// An allocation of global memory. The record outlives the memory, to report use after free.
 struct Allocation {
   enum class Kind : std::uint8_t { buffer, pinned, managed, variable, heap, texture, runtime };
 
   Kind kind = Kind::buffer;
   const Context* owner = nullptr;
-  std::string name;  ///< Of a variable.
+  std::string name;  ///< Only for a variable.
   Address begin = 0;
   std::size_t size = 0;
   std::byte* bytes = nullptr;
   std::uint8_t* written = nullptr;  ///< A flag for each byte, if uninitialised reads are checked.
   std::atomic<bool> is_freed = false;
 
-  /// Whether its address is the one that the host knows it by.
+  /// Whether its device address equals its host address.
   bool is_on_host() const { return kind == Kind::pinned || kind == Kind::managed; }
   bool holds(Address address, std::size_t length) const {
     return !is_freed && length <= size && address - begin <= size - length;
@@ -56,7 +56,7 @@ struct Allocation {
 /// All the global memory of all contexts.
 class AddressSpace {
  public:
-  /// While one lives, no allocation that `find` gave is returned to the host, even if it is freed.
+  /// Defers reclamation: while a Pin exists, memory found by `find` stays valid even if freed.
   class Pin {
    public:
     Pin();
@@ -68,13 +68,13 @@ class AddressSpace {
     std::multiset<std::uint64_t>::iterator epoch_;
   };
 
-  /// Throws `std::bad_alloc` if the device's memory is spent.
+  /// Throws `std::bad_alloc` if device memory is exhausted.
   const Allocation& allocate(Allocation::Kind kind, const Context& owner, std::size_t size,
                              std::string name = {});
 
   /// The allocation in or near which `address` lies, perhaps a freed one, or null. Needs a `Pin`.
   const Allocation* find(Address address);
-  /// The same for an address from `device_base` up, which takes no lock.
+  /// A lock-free `find` for addresses at or above `device_base`.
   const Allocation* find_on_device(Address address) const {
     const std::size_t slot = (address - device_base) >> buffer_slot_bits;
     if (slot / slots_per_page >= pages_.size()) return nullptr;
@@ -82,10 +82,10 @@ class AddressSpace {
     return page ? (*page)[slot % slots_per_page].load() : nullptr;
   }
 
-  /// The first half of freeing: from here on it counts as unused, and cannot be freed again.
+  /// The first phase of freeing: the allocation stops counting as used, and cannot be freed again.
   /// Returns false unless an allocation of `kind` begins at `address`.
   bool give_up(Address address, Allocation::Kind kind);
-  /// The second half, or both: kernels may no longer use it.
+  /// The second phase, after which kernels may not access the memory. `give_up` may be skipped.
   void free(Address address);
   void free_all(const Context& owner);
 
@@ -101,7 +101,7 @@ class AddressSpace {
     bool is_given_up = false;
   };
 
-  /// What waits for the pins of `epoch` and earlier to go.
+  /// Freed memory, reclaimed once no `Pin` from `epoch` or earlier remains.
   struct Retired {
     std::uint64_t epoch = 0;
     Storage storage;

@@ -39,7 +39,7 @@ constexpr ptx::Space space_of(Address address) {
   return global;
 }
 
-// The other state spaces have 32-bit addresses, and slots to match.
+// The other state spaces have 32-bit addresses, and correspondingly smaller slots.
 inline constexpr unsigned variable_slot_bits = 18;
 inline constexpr std::size_t max_variable_slots = std::size_t{1} << (32 - variable_slot_bits);
 

@@ -8,10 +8,10 @@
 namespace cukiln::cpu {
 namespace {
 
-/// The weights of a filter have eight bits after the point.
+/// Linear filtering weights have eight fractional bits.
 constexpr std::int64_t weight_steps = 256;
 
-/// Zero for a value that is no format.
+/// Zero for an invalid format.
 unsigned channel_bytes(CUarray_format format) {
   switch (format) {
     case CU_AD_FORMAT_UNSIGNED_INT8:
@@ -26,7 +26,7 @@ unsigned channel_bytes(CUarray_format format) {
   return 0;
 }
 
-/// The texel that stands for `index`, or −1 for the border.
+/// Applies the address mode to `index`. Returns −1 for the border.
 std::int64_t bring_in_range(std::int64_t index, std::int64_t size, CUaddress_mode mode) {
   const auto modulo = [&](std::int64_t period) { return (index % period + period) % period; };
   switch (mode) {
@@ -69,7 +69,7 @@ double rounded_as_weight(double value) {
   return std::floor(value * weight_steps + 0.5) / weight_steps;
 }
 
-/// For a filter, it is measured from the first texel's centre.
+/// Converts a coordinate to texels. With filtering, the origin is the first texel's centre.
 double place_in_texels(const Texture& texture, std::size_t axis, float coordinate) {
   const CUaddress_mode mode = texture.address_modes[axis];
   double place = flushed(coordinate);
@@ -104,7 +104,7 @@ std::optional<Texture> Texture::of(const CUpitch2D& source, const CUDA_TEXTURE_D
     return std::nullopt;
   }
   for (CUaddress_mode& mode : texture.address_modes) {
-    // Only normalised coordinates repeat.
+    // The wrap and mirror modes need normalised coordinates.
     if (!texture.has_normalized_coordinates && mode != CU_TR_ADDRESS_MODE_BORDER)
       mode = CU_TR_ADDRESS_MODE_CLAMP;
   }
@@ -120,7 +120,7 @@ Texture::Texel Texture::read(const std::byte* texels, std::array<float, 2> point
   const auto row = static_cast<std::int64_t>(std::floor(y));
   if (!is_filtered) return read_texel(*this, texels, column, row);
 
-  // The product of the two fractions is rounded too, and the other weights make up for that.
+  // The product of the two fractions is rounded too; the other weights keep the sum at 1.
   const double right = x - std::floor(x);
   const double down = y - std::floor(y);
   const double both = rounded_as_weight(right * down);
@@ -140,7 +140,7 @@ Texture::Texel Texture::read(const std::byte* texels, std::array<float, 2> point
   return result;
 }
 
-// Integer coordinates find zeros beyond the edge, whatever the address mode.
+// Out-of-range integer coordinates read zeros, whatever the address mode.
 Texture::Texel Texture::read(const std::byte* texels, std::array<int, 2> point) const {
   const bool is_inside =
       static_cast<unsigned>(point[0]) < size[0] && static_cast<unsigned>(point[1]) < size[1];

@@ -8,9 +8,9 @@
 
 namespace cukiln::cpu {
 
-/// A view of pitched memory as an image. A texture object is the address of one in device memory.
+/// A 2D texture over pitched memory. A CUtexObject is the device address of a `Texture`.
 struct Texture {
-  /// Each channel as the bits of a float, or of an integer if the texture is read as such.
+  /// Each channel holds the bits of a float, or of an integer if `gives_integers`.
   using Texel = std::array<std::uint32_t, 4>;
 
   Address address = 0;
@@ -23,14 +23,14 @@ struct Texture {
   bool has_normalized_coordinates = false;
   bool gives_integers = false;
 
-  /// Nothing if no GPU would take such a texture. Its memory is left to the caller to check.
+  /// Returns nullopt if a GPU would reject the descriptors. The caller must check the memory.
   static std::optional<Texture> of(const CUpitch2D& source, const CUDA_TEXTURE_DESC& sampler);
 
   std::size_t texel_bytes() const;
   /// From the first texel to the end of the last.
   std::size_t span_bytes() const { return (size[1] - 1) * pitch + size[0] * texel_bytes(); }
 
-  /// These take the host's address of the first texel.
+  /// `texels` is the host address of the first texel.
   Texel read(const std::byte* texels, std::array<float, 2> point) const;
   Texel read(const std::byte* texels, std::array<int, 2> point) const;
 };

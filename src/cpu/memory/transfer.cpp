@@ -16,11 +16,11 @@ constexpr std::size_t small_transfer = 32 << 10;
 /// The bytes of one row.
 struct Extent {
   std::byte* bytes = nullptr;
-  std::uint8_t* written = nullptr;  ///< Their flags, if the allocation keeps any.
+  std::uint8_t* written = nullptr;  ///< Initialisation flags, if they are tracked.
   std::size_t size = 0;
 };
 
-/// Nothing, unless the row lies within one live allocation. Needs an `AddressSpace::Pin`.
+/// Returns nullopt unless the row is within one live allocation. Needs an `AddressSpace::Pin`.
 std::optional<Extent> find_row(const Area& area, std::size_t n) {
   const Address address = area.begin + n * area.pitch;
   if (area.is_pageable)
@@ -32,7 +32,7 @@ std::optional<Extent> find_row(const Area& area, std::size_t n) {
                 allocation->written ? allocation->written + offset : nullptr, area.row_bytes};
 }
 
-/// The host may watch counters this way while a kernel updates them, so each is read in one piece.
+/// Copies with 64-bit atomic loads, since the host may poll counters that a kernel is updating.
 void copy_counters(const Extent& to, const Extent& from) {
   for (std::size_t i = 0; i < to.size; i += sizeof(std::uint64_t)) {
     const std::atomic_ref counter(*reinterpret_cast<std::uint64_t*>(from.bytes + i));
@@ -65,7 +65,7 @@ void fill_extent(const Extent& to, std::uint32_t value, std::size_t width) {
 struct Transfer final : Job {
   std::shared_ptr<Context> context;
   std::size_t rows = 0;
-  std::function<bool(std::size_t row)> work;  // False if its memory is gone.
+  std::function<bool(std::size_t row)> work;  // Returns false if the memory was freed.
   TaskPointer task;
 
   void perform() const {

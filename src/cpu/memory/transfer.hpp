@@ -15,12 +15,12 @@ struct Area {
   std::size_t row_bytes = 0;
   std::size_t rows = 1;
   std::size_t pitch = 0;
-  bool is_pageable = false;  ///< The host's own memory, which has to be taken on trust.
+  bool is_pageable = false;  ///< Ordinary host memory, whose bounds cannot be checked.
 };
 
 /// Whether the bytes lie within one live allocation.
 bool is_allocated(Address address, std::size_t size);
-/// The same for an area, which is not empty. Its rows must not overlap either.
+/// Whether a non-empty area lies within one live allocation, and its rows do not overlap.
 bool is_valid(const Area& area);
 
 /// Null unless both areas are valid. The task keeps `owner` until it has run. If it finds that its

@@ -14,13 +14,13 @@
 namespace cukiln::cpu {
 namespace {
 
-/// Each module's functions have addresses of their own, so a pointer from another is no match.
+/// Each module has its own range of function addresses, so another module's pointers never match.
 Address next_code_address() {
   static std::atomic<Address> modules = 0;
   return code_base + (modules++ % 4096 << 24);
 }
 
-/// A symbol that other units can see comes before the local ones of its name.
+/// An externally visible symbol takes precedence over local symbols of the same name.
 template <class T, class Value>
 void add_by_name(std::unordered_map<std::string_view, Value>& table, Symbol<T> symbol,
                  Value value) {
@@ -155,7 +155,7 @@ Kernel* Module::find_kernel(std::string_view name) const {
   return found == kernels_by_name_.end() ? nullptr : &prepare(*found->second);
 }
 
-// A kernel that the parent does not name, and has from memory, is decoded only now.
+// A child kernel that the parent reaches only through a loaded pointer is first decoded here.
 const Kernel* Module::kernel_at(Address address) const {
   const auto found = kernels_by_address_.find(address);
   try {

@@ -19,7 +19,7 @@ struct Kernel {
   unsigned max_threads() const;
   /// How many of its blocks a multiprocessor holds at once.
   unsigned occupancy(std::uint64_t threads, std::size_t dynamic_shared_bytes) const;
-  /// The blocks of a launch whose grid is `grid`, which with `.blocksareclusters` counts clusters.
+  /// The grid size in blocks. With `.blocksareclusters`, `grid` counts clusters.
   Dimensions blocks_in(Dimensions grid) const;
 
   const ptx::Function* function;
@@ -27,11 +27,11 @@ struct Kernel {
   std::atomic<std::size_t> max_dynamic_shared_bytes;
 };
 
-/// Linked code loaded into a context. Its variables have memory, and each kernel is decoded when it
-/// is first asked for, so that what one kernel lacks does not concern the others.
+/// Linked code loaded into a context, with memory for its variables. Each kernel is decoded on
+/// first use, so that an unsupported kernel does not affect the others.
 class Module : public SymbolTable {
  public:
-  /// Throws BuildError if it has kernels, and none of them can run.
+  /// Throws BuildError if the module has kernels and none of them can run.
   Module(std::shared_ptr<const Linked> linked, const Context& context);
 
   /// Null if there is none; it finds local symbols too. Throws BuildError if the kernel, or one
@@ -39,7 +39,7 @@ class Module : public SymbolTable {
   Kernel* find_kernel(std::string_view name) const;
   /// Null if there is none, or it cannot run.
   const Kernel* kernel_at(Address address) const;
-  /// Null if there is none, or it has a defect.
+  /// Null if there is no such variable, or it has a `defect` (see `ptx::parse_leniently`).
   const Allocation* find_variable(std::string_view name) const;
 
   /// The variables of constant memory, by slot.
@@ -59,10 +59,10 @@ class Module : public SymbolTable {
 
   struct Entry {
     FunctionSymbol symbol;
-    std::unique_ptr<Kernel> kernel;  // Once it is decoded.
+    std::unique_ptr<Kernel> kernel;  // Null until decoded.
     std::vector<Entry*> children;
     std::exception_ptr refusal;
-    bool is_ready = false;  // It is decoded, and so are all its descendants.
+    bool is_ready = false;  // This kernel and all that it may launch are decoded.
   };
 
   void add_kernel(FunctionSymbol kernel);

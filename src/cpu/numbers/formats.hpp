@@ -12,10 +12,10 @@
 
 namespace cukiln::cpu {
 
-/// That of `.rn` to `.rpi`; to nearest even if the instruction names none.
+/// The mode that `.rn` to `.rpi` selects; to nearest even if the instruction has none.
 Rounding rounding_of(const ptx::Instruction& instruction);
 
-/// While one lives, the host's arithmetic rounds in this direction, as IEEE 754 says.
+/// Sets the host's IEEE 754 rounding mode for a scope.
 class RoundingScope {
  public:
   explicit RoundingScope(Rounding rounding);
@@ -24,17 +24,17 @@ class RoundingScope {
   RoundingScope& operator=(const RoundingScope&) = delete;
 };
 
-/// That of one element of a floating-point type. `tf32` is without its 13 unused bits.
+/// The format of one element of a floating-point type. `tf32` excludes its 13 unused bits.
 Format format_of(ptx::Type type);
 
-/// `a + b`, with its last bit set if it is inexact, so that rounding it again is rounding once.
+/// `a + b` rounded to odd (last bit set if inexact), which avoids double-rounding errors.
 double add_rounding_to_odd(double a, double b);
 
-// The rest have no branches, so that loops over them become vector instructions.
+// The functions below are branch-free, so that loops over them vectorise.
 
 inline constexpr float canonical_nan = std::bit_cast<float>(0x7FFFFFFFU);
 
-/// Single precision has one NaN for all results; double precision passes payloads on.
+/// Single-precision results use one canonical NaN; double precision propagates payloads.
 inline float canonical(float value) { return std::isnan(value) ? canonical_nan : value; }
 inline double canonical(double value) { return value; }
 

@@ -6,7 +6,7 @@
 namespace cukiln::cpu {
 namespace {
 
-/// A stream holds at least this many tasks, and at most twice as many.
+/// `enqueue` starts to block when a stream holds between one and two times this many tasks.
 constexpr std::size_t milestone_distance = 1 << 15;
 
 bool is_pending(const TaskPointer& task) { return task && !task->is_finished(); }

@@ -13,7 +13,7 @@
 
 namespace cukiln::cpu {
 
-/// What a kernel did wrong. It is thrown from the instruction to the grid, and poisons the context.
+/// A kernel's run-time error. An op throws it; the grid catches it and poisons the context.
 struct Fault {
   CUresult status = CUDA_ERROR_LAUNCH_FAILED;
   std::string report;
@@ -26,8 +26,8 @@ class Context;
 struct Stream {
   std::shared_ptr<Context> context;
   bool is_blocking = true;  ///< Synchronizes implicitly with the null stream.
-  // These are guarded by the context.
-  bool is_listed = false;  ///< Among those that may have work.
+  // The members below are guarded by the context's mutex.
+  bool is_listed = false;  ///< In one of the context's `BusyStreams` lists.
   TaskPointer last;
   TaskPointer milestone;  ///< The host waits for this task, to bound the queue's length.
   std::size_t submissions = 0;
@@ -44,7 +44,7 @@ struct Limits {
   std::atomic<std::size_t>* find(CUlimit limit);
 };
 
-/// The order of a context's work, its settings, and the fault that ends it.
+/// A CUDA context: its streams' ordering, its limits and checks, and its sticky fault.
 class Context : public std::enable_shared_from_this<Context> {
  public:
   Limits limits;
@@ -64,8 +64,8 @@ class Context : public std::enable_shared_from_this<Context> {
 
   /// The calling thread's default stream.
   std::shared_ptr<Stream> thread_stream();
-  /// Submits `work` to follow what `stream` holds. Here and below, null is the null stream.
-  /// As on a GPU, it waits if the stream holds very much.
+  /// Appends `work` to `stream`. Here and below, a null pointer means the null stream. As on a GPU,
+  /// the call blocks if the stream's queue is very long.
   void enqueue(const std::shared_ptr<Stream>& stream, const TaskSpan& work);
   void enqueue(const std::shared_ptr<Stream>& stream, const TaskPointer& task) {
     enqueue(stream, {task, task});
@@ -78,11 +78,11 @@ class Context : public std::enable_shared_from_this<Context> {
   void shut_down();
 
  private:
-  /// Streams that may have work, destroyed ones too. Idle streams cost nothing, however many.
+  /// The streams that may have pending work, even destroyed ones. Idle streams cost nothing.
   class BusyStreams {
    public:
     void add(const std::shared_ptr<Stream>& stream);
-    /// The last task of each that has work. It forgets the others.
+    /// Returns the last task of each busy stream, and removes the idle streams.
     std::vector<TaskPointer> ends();
     void clear();
 
@@ -95,7 +95,7 @@ class Context : public std::enable_shared_from_this<Context> {
   Stream null_stream_;
   BusyStreams blocking_;
   BusyStreams non_blocking_;
-  std::map<std::uint64_t, std::weak_ptr<Stream>> thread_streams_;  // An idle one is made anew.
+  std::map<std::uint64_t, std::weak_ptr<Stream>> thread_streams_;  // Recreated after going idle.
   std::map<std::string, Address> texts_;
   Fault fault_;
   std::atomic<bool> has_fault_ = false;

@@ -11,19 +11,19 @@ namespace cukiln::cpu {
 class Task;
 using TaskPointer = std::shared_ptr<Task>;
 
-/// A node in the graph of all that is queued. Streams, events and child launches are its edges.
+/// A node in the dependency graph of queued work. Streams, events and child launches add edges.
 class Task : public std::enable_shared_from_this<Task> {
  public:
-  /// Starts the work, without blocking. Returns true if it is already done, and otherwise sees to
-  /// it that `finish` is called.
+  /// Starts the work without blocking. Returns true if it is already done; otherwise it must
+  /// arrange for `finish` to be called.
   using Action = std::function<bool(const TaskPointer&)>;
 
-  /// Without an action, a task only marks the moment when those that it follows have finished.
+  /// A task without an action is a marker, which finishes as soon as its dependencies have.
   explicit Task(Action action = {}) : action_(std::move(action)) {}
 
-  /// Holds this task back until `earlier`, which may be null, has finished.
+  /// Makes this task depend on `earlier`, which may be null.
   void follow(const TaskPointer& earlier);
-  /// Lets it start as soon as nothing holds it back.
+  /// Lets the task start once its dependencies have finished.
   void submit();
   void finish();
 
@@ -38,13 +38,13 @@ class Task : public std::enable_shared_from_this<Task> {
 
   Action action_;
   std::vector<TaskPointer> followers_;
-  unsigned holds_ = 1;  // One for each unfinished task that it follows, and one until `submit`.
+  unsigned holds_ = 1;  // One for each unfinished dependency, plus one until `submit`.
   bool is_awaited_ = false;
   std::atomic<bool> is_finished_ = false;
   std::chrono::steady_clock::time_point finish_time_;
 };
 
-/// Work that is more than one task, by the two ends that order it among other work.
+/// The first and last tasks of a piece of work, used to order it relative to other work.
 struct TaskSpan {
   TaskPointer first;
   TaskPointer last;

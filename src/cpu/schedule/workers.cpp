@@ -30,7 +30,7 @@ class WorkerPool {
 
  private:
   [[noreturn]] void work() {
-    // A thread inherits its creator's rounding mode, and -ffast-math's flushing to zero.
+    // Reset the rounding mode and flush-to-zero flag (-ffast-math) inherited from the creator.
     std::fesetenv(FE_DFL_ENV);
     adopt_process_affinity();
     std::unique_lock lock(mutex_);

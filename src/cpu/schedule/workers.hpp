@@ -13,10 +13,10 @@ class Job {
   virtual bool step() = 0;
 };
 
-/// One for each core that the process may use, or as many as `CUKILN_CPU_THREADS` says.
+/// The number of worker threads: one per usable core, unless `CUKILN_CPU_THREADS` sets it.
 unsigned worker_count();
 
-/// Has the workers step through `job`, in turn with the others, and then destroy it.
+/// Queues `job`. The workers step it round-robin with other jobs, and destroy it when it is done.
 void run_on_worker(std::unique_ptr<Job> job);
 
 }  // namespace cukiln::cpu

@@ -68,7 +68,7 @@ class FunctionWriter::CallSequence {
     return formatted("{}.param.{}", opcode, name(is_half ? bits_like(type) : type));
   }
 
-  /// The `.param` variable that `value` travels in: itself, if it is one.
+  /// The `.param` variable that passes `value`: a new one, unless `value` already is one.
   Operand carrier(const Operand& value, std::size_t place, std::string name) {
     std::vector<Variable>& variables = writer_.ir().variables;
     if (value.kind == Operand::Kind::variable && variables[value.index].space == Space::param) {

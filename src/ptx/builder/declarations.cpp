@@ -55,7 +55,7 @@ Variable make_variable(builder::Space space, const builder::Declaration& declara
   if (const auto mistake = declaration_mistake(variable.space, declaration); !mistake.empty()) {
     fail_at(site, formatted("{} {}", in_quotes(declaration.name), mistake));
   }
-  // A struct of one byte is an array too, as its stated alignment shows.
+  // A one-byte struct, recognised by its explicit alignment, is declared as an array too.
   if (declaration.count != 1 || (declaration.type == builder::b8 && declaration.alignment != 0)) {
     variable.dimensions = {declaration.count};
   }

@@ -16,7 +16,7 @@ Variable make_variable(builder::Space space, const builder::Declaration& declara
 
 void apply_bounds(Function& kernel, const LaunchBounds& bounds, Site site);
 
-/// The bit type of the same size, with which CUDA C++ declares what a device function takes.
+/// The `.bN` type of the same size, which CUDA C++ uses for device function parameters.
 Type bits_like(Type type);
 
 }  // namespace cukiln::ptx

@@ -14,7 +14,7 @@ namespace {
 
 using OperandKind = Operand::Kind;
 
-/// The stem of the unnamed registers of a type: NVIDIA's own, where it has one.
+/// The name prefix for unnamed registers of a type, following NVIDIA's convention if there is one.
 std::string family_name(Type type) {
   switch (type) {
     case Type::pred: return "%p";
@@ -32,8 +32,8 @@ std::string family_name(Type type) {
   }
 }
 
-/// ptxas reads a `0f` literal in a `.f64` instruction as bits, so a literal takes the width of the
-/// instruction's last type, which is its sources'.
+/// ptxas reads a `0f` literal in a `.f64` instruction as raw bits, so convert a literal to the
+/// width of the instruction's last type, which is the source type.
 void fit_literal(Operand& literal, const Instruction& instruction) {
   const Type type = instruction.types[instruction.types.size() - 1];
   if (literal.kind == OperandKind::f32 && type == Type::f64) {
@@ -43,8 +43,8 @@ void fit_literal(Operand& literal, const Instruction& instruction) {
   }
 }
 
-/// All that the verifier can tell apart in operands that are registers or floating-point literals,
-/// at a byte each; 0 for any others.
+/// A key for the verification cache: one byte per operand, with all that the verifier examines.
+/// Returns 0 unless every operand is a register or a floating-point literal.
 std::uint64_t shape_of(const Function& function, std::span<const Operand> operands) {
   static_assert(scalar_traits.size() < 62);
   if (operands.size() > 7) return 0;
@@ -190,7 +190,7 @@ Index FunctionWriter::location_for(Site site) {
 std::string FunctionWriter::unique_name(char prefix, std::string_view name, Site site) {
   check_identifier(name, site);
   std::string stem = prefix + std::string(name);
-  // Names that end in a digit are left to the numbered families.
+  // Names that end in a digit are reserved for numbered registers, such as `%r<8>`.
   if (is_digit(stem.back()) || find_special(stem)) stem += '_';
   std::string unique = stem;
   while (!names_.insert(unique).second) unique = formatted("{}${}_", stem, names_.size());

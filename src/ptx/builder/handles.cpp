@@ -1,4 +1,4 @@
-// The builder's public handles, over the writers.
+// The public builder::Module and builder::Function, which forward to the writers.
 
 #include <cukiln/error.hpp>
 
@@ -21,7 +21,7 @@ auto& writer_of(const Handle& handle) {
   return *state;
 }
 
-/// `guard` is the sink, or what `when` has checked.
+/// `guard` is either the sink operand (no guard) or a predicate that `when` has checked.
 ptx::Guard guard_from(const Operand& guard) {
   const ptx::Operand predicate = ptx::ir_operand(guard);
   if (predicate.kind == ptx::Operand::Kind::sink) return {};

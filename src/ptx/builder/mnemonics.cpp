@@ -16,7 +16,7 @@ namespace {
 
 KnownMnemonic read_mnemonic(std::string_view spelling, Site site) {
   check_mnemonic_syntax(spelling, site);
-  // The parser alone knows how words make a mnemonic, so it gets a module of one instruction.
+  // Only the parser can split a mnemonic, so parse a module with this one instruction.
   const bool is_branch = spelling.substr(0, spelling.find('.')) == "bra";
   const Module module = parse(formatted(".version 9.0\n.target sm_90\n.entry k() {{ $L: {} {}; }}",
                                         spelling, is_branch ? "$L" : ""),

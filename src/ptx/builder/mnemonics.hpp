@@ -13,11 +13,11 @@ namespace cukiln::ptx {
 struct KnownMnemonic {
   std::string spelling;
   Instruction instruction;         ///< Without operands.
-  std::vector<const Form*> forms;  ///< Those that take its types and modifiers.
-  std::size_t number = 0;          ///< How many were read before it.
+  std::vector<const Form*> forms;  ///< The forms that accept its types and modifiers.
+  std::size_t number = 0;          ///< A serial number.
 };
 
-/// Reads each spelling once in a process. Throws BuildError if the table lacks one of its words.
+/// Parses each spelling once per process. Throws BuildError for an unknown opcode or suffix.
 const KnownMnemonic& look_up_mnemonic(std::string_view spelling, Site site);
 
 /// Throws BuildError unless `spelling` is words between dots.

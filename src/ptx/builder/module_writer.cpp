@@ -11,7 +11,7 @@
 namespace cukiln::ptx {
 namespace {
 
-/// The first level with today's memory model and warp instructions.
+/// The first PTX version and target with the current memory model and warp instructions.
 constexpr Level lowest_level{60, 70};
 
 int architecture_of(std::string_view target, Site site) {
@@ -28,7 +28,7 @@ bool ends_control(const Function& function) {
          (last.opcode == Opcode::ret || last.opcode == Opcode::exit || last.opcode == Opcode::bra);
 }
 
-/// Ends each body with `ret` while it is printed.
+/// Temporarily appends `ret` to each body that needs one, for printing.
 class FinalReturns {
  public:
   explicit FinalReturns(Module& module) {

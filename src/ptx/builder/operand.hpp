@@ -1,6 +1,6 @@
 #pragma once
 
-// Between the builder's public operands and the IR's.
+// Conversions between the builder's public operands and the IR's operands.
 
 #include <cukiln/builder/operand.hpp>
 
@@ -26,7 +26,7 @@ inline constexpr std::array builder_types = [] {
 Type ir_type(builder::Scalar type);
 builder::Scalar builder_type(Type type);
 
-// The two are laid out alike, with the owner in the IR's padding, and so convert in whole words.
+// Both types share a layout, with the owner in the IR's padding, so they convert word by word.
 static_assert(offsetof(Operand, selector) == 4 && offsetof(Operand, index) == 8 &&
               offsetof(Operand, value) == 16 && std::endian::native == std::endian::little);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the builder's Module and Function are: the IR, and what it takes to add to it.
+// The state behind builder::Module and builder::Function: the IR, and bookkeeping to extend it.
 
 #include <cukiln/builder.hpp>
 
@@ -27,7 +27,7 @@ class FunctionWriter {
   Function& ir() const;
   builder::Operand as_operand() const;
 
-  /// The IR's form of an operand. Fails if it is malformed, or another function's.
+  /// Converts an operand to IR. Fails if it is malformed or belongs to another function.
   Operand own(const builder::Operand& operand, Site site) const;
   Guard guard_of(const builder::Operand& predicate, Site site) const;
 
@@ -57,13 +57,13 @@ class FunctionWriter {
     bool is_used = false;
   };
 
-  /// An instruction that has passed, so that its like need not be verified again.
+  /// A cache entry for a verified instruction, so that others of its shape skip verification.
   struct Verified {
     const KnownMnemonic* mnemonic = nullptr;
     std::uint64_t shape = 0;
   };
 
-  /// Verifies and adds an instruction whose operands are the IR's from `first_operand` on.
+  /// Verifies and appends an instruction whose operands are `ir().operands[first_operand...]`.
   void finish(const KnownMnemonic& mnemonic, Guard guard, Index first_operand, Site site);
   void add_checked(std::string_view mnemonic, Guard guard, std::span<const Operand> operands,
                    Site site);
@@ -91,7 +91,7 @@ class ModuleWriter {
   const std::uint32_t owner = new_owner();
   const bool has_line_info;
   Module ir;
-  /// The highest that instructions may need.
+  /// The highest PTX version and target that instructions may require.
   Level allowed;
 
   /// `result` has no name if there is none.
@@ -100,8 +100,8 @@ class ModuleWriter {
   FunctionWriter& function(Index index) const { return *functions_[index]; }
   builder::Operand add_variable(Variable variable, Site site);
 
-  /// Takes a name for a variable of the function `scope`, or with `no_index` for the module. Fails
-  /// if that has it already, or if a function's variable would hide one of the module's names.
+  /// Declares `name` in the function `scope`, or in the module if `scope` is `no_index`. Fails if
+  /// the scope already has the name, or if a function's variable would shadow a module-level name.
   void declare(const std::string& name, Index scope, Site site);
   std::uint32_t file_number(std::string_view path);
 
@@ -112,7 +112,7 @@ class ModuleWriter {
 
  private:
   void check_unused(const std::string& name, Index scope, Site site) const;
-  /// Takes the names of a function and its parameters, or else none of them.
+  /// Declares the names of a function and its parameters: all of them, or none on failure.
   void declare_all(const Function& function, Index index, Site site);
 
   std::vector<std::unique_ptr<FunctionWriter>> functions_;

@@ -55,7 +55,7 @@ class ConstantFolder {
   struct Content {
     unsigned writes_in_all = 0;
     unsigned writes_so_far = 0;
-    unsigned stretch = 0;  ///< The run of code between labels in which it was learnt.
+    unsigned stretch = 0;  ///< The run of code between labels in which this was recorded.
     std::optional<std::uint64_t> bits;
     Index original = no_index;  ///< The register that it is a copy of.
     unsigned original_writes = 0;
@@ -86,7 +86,7 @@ class ConstantFolder {
     return is_current ? content.original : reg;
   }
 
-  /// Gives false if the instruction never runs.
+  /// Folds a constant guard. Returns false if the instruction never runs.
   bool resolve_guard(Guard& guard) const {
     if (!guard) return true;
     guard.predicate = original_of(guard.predicate);
@@ -97,7 +97,7 @@ class ConstantFolder {
   Operand with_originals(Operand operand) {
     if (operand.kind == Operand::Kind::reg) operand.index = original_of(operand.index);
     if (operand.kind != Operand::Kind::vector) return operand;
-    // Instructions may share a vector, so a changed one is a new one.
+    // Instructions may share a vector operand, so copy it on change.
     const auto old = function_.elements(operand);
     std::vector<Operand> elements(old.begin(), old.end());
     for (Operand& element : elements) element = with_originals(element);
@@ -111,7 +111,7 @@ class ConstantFolder {
     }
   }
 
-  /// The source that the instruction merely passes on, as in `x + 0`.
+  /// The source that the instruction returns unchanged, as in `x + 0`.
   std::optional<Operand> passed_on(const Instruction& instruction) const {
     const auto operands = function_.operands_of(instruction);
     const Type type = instruction.types[0];
@@ -184,7 +184,7 @@ class ConstantFolder {
       Operand& operand = function_.operands[instruction.first_operand + i];
       if (!is_plain_register(operand) || !bits_in(operand.index)) continue;
       if (form == nullptr) form = form_of(instruction);
-      // Only where no operand is left out do the rules line up with the operands.
+      // Rule `i` matches operand `i` only if no optional operand comes before it.
       if (form == nullptr || form->operands.size() < instruction.operand_count) return;
       const auto is_required = [](const OperandRule& rule) {
         return rule.presence == OperandRule::Presence::required;

@@ -88,8 +88,8 @@ void remove_unneeded(Function& function) {
 }  // namespace
 
 void remove_dead_code(Function& function) {
-  // Each removal may free a label, or a branch's predicate. A long chain of dead branches would
-  // take a round for each, so its rest is left to the assembler.
+  // Each removal may leave a label or a branch predicate unused. A long chain of dead branches
+  // would need a round per branch, so limit the rounds and leave the rest to the assembler.
   constexpr int most_rounds = 8;
   for (int round = 0; round < most_rounds; ++round) {
     const std::size_t before = function.instructions.size();

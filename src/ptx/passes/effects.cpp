@@ -5,7 +5,7 @@
 namespace cukiln::ptx {
 namespace {
 
-/// Whether two reads may differ.
+/// Whether the instruction reads a volatile special register, such as `%clock`.
 bool reads_changing_register(const Function& function, const Instruction& instruction) {
   for (const Operand& operand : function.operands_of(instruction)) {
     for (const Operand& element : function.elements(operand)) {

@@ -6,8 +6,8 @@
 
 namespace cukiln::ptx {
 
-/// The operands that the builder's unchecked text may read, write or branch to, after a sink. They
-/// stand just before the text's own operand, whose selector counts them. Else, it is empty.
+/// The operands that the builder's unchecked PTX may read, write or branch to, led by a sink. They
+/// precede the text operand, whose selector holds their count. Empty for other instructions.
 inline std::span<const Operand> verbatim_operands(const Function& function,
                                                   const Instruction& instruction) {
   const auto operands = function.operands_of(instruction);
@@ -25,7 +25,7 @@ bool has_destination(const Function& function, const Instruction& instruction);
 /// Whether it does nothing but compute its destination from its sources.
 bool is_pure(const Function& function, const Instruction& instruction);
 
-/// Whether it can go if its destination is not needed: it is pure, or a plain load.
+/// Whether it can be removed if its result is unused: it is pure, or a plain load.
 bool is_removable(const Function& function, const Instruction& instruction);
 
 /// Calls `visit` with the index of each register in `operand`.

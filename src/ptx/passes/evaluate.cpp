@@ -23,7 +23,7 @@ std::optional<Bits> compare(Modifier comparison, Bits x, Bits y, Type type) {
 }
 
 std::optional<Bits> divide(bool wants_remainder, Bits a, Bits b, Type type) {
-  // The manual leaves open both division by zero and the sign of a remainder.
+  // The PTX manual leaves division by zero and the sign of a remainder unspecified.
   if (b == 0 || is_less(a, 0, type) || is_less(b, 0, type)) return std::nullopt;
   return wants_remainder ? a % b : a / b;
 }

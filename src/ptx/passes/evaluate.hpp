@@ -8,11 +8,11 @@
 
 namespace cukiln::ptx {
 
-/// The low bits that `type` has, extended by its sign.
+/// Truncates `bits` to the width of `type`, then sign- or zero-extends to 64 bits.
 std::uint64_t extended(std::uint64_t bits, Type type);
 
-/// What a plain integer or predicate instruction computes from these sources, extended to 64 bits.
-/// Gives nothing for any other instruction, and where PTX leaves the result open.
+/// Evaluates a simple integer or predicate instruction, and extends the result to 64 bits. Returns
+/// nullopt for other instructions, and where PTX leaves the result unspecified.
 std::optional<std::uint64_t> evaluate(const Instruction& instruction,
                                       std::span<const std::uint64_t> sources);
 

@@ -11,7 +11,7 @@ void optimize(Module& module) {
     };
     if (std::ranges::any_of(function.instructions, is_opaque)) continue;
     fold_constants(module, function);
-    remove_dead_code(function);  // With fewer labels, the next pass sees further.
+    remove_dead_code(function);  // Fewer labels give the next pass longer basic blocks.
     eliminate_common_subexpressions(function);
     fold_constants(module, function);
     remove_dead_code(function);

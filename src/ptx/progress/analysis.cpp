@@ -19,8 +19,8 @@ bool is_meeting(const Function& function, const Instruction& instruction) {
          contains(mnemonic(function, instruction), ".sync");
 }
 
-/// Whether it reads global memory afresh, as a thread that waits for another must. Taking a ticket
-/// and swapping what was just read do not wait.
+/// Whether the instruction could poll global memory, as a spin-wait does. An atomic increment, or a
+/// compare-and-swap against a loaded value, does not count.
 bool may_poll(const Function& function, const Instruction& instruction) {
   if (instruction.space() != Space::global && instruction.space() != Space::generic) return false;
   if (instruction.opcode == Opcode::ld) {
@@ -33,7 +33,7 @@ bool may_poll(const Function& function, const Instruction& instruction) {
   return instruction.has(Modifier::exch) || (first.is_literal() && first.value == 0);
 }
 
-/// For each instruction, whether a branch after it goes back to before it.
+/// For each instruction, whether a backward branch spans it.
 std::vector<bool> find_loops(const Function& function) {
   std::vector<bool> is_in_loop(function.instructions.size());
   std::map<Index, std::size_t> places;
@@ -98,7 +98,7 @@ class Survey {
     for (auto candidate = first; candidate != last; ++candidate) {
       visit(*candidate->second.first, *candidate->second.second, is_repeated);
     }
-    // The device runtime's code is not here to be read.
+    // The device runtime's code is not available to analyse, so go by the name.
     if (is_direct && module.functions[callee.index].name.starts_with("cudaCG")) {
       analysis.why_not_cancellable = "its whole grid synchronises";
     }

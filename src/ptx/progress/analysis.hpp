@@ -7,9 +7,9 @@
 
 namespace cukiln::ptx::progress {
 
-/// What a kernel and the functions that it calls do, as far as instrumenting it is concerned.
+/// The properties of a kernel and its callees that determine how it can be instrumented.
 struct Analysis {
-  /// Its threads meet, at a barrier or in a warp's operation, which counts ended threads as there.
+  /// Whether it has barriers or warp collectives, which count exited threads as arrived.
   bool has_barriers = false;
   std::string why_not_countable;    ///< Empty if its blocks can be counted.
   std::string why_not_cancellable;  ///< Empty if no block can be waiting for a skipped one.

@@ -10,7 +10,7 @@
 namespace cukiln::ptx::progress {
 namespace {
 
-/// Follows every path that a thread may take while the near flag is set, in search of an effect.
+/// Looks for side effects on every path possible while the near (cancellation) flag is set.
 class CancelledWalk {
  public:
   explicit CancelledWalk(const Function& kernel) : kernel_(kernel) {
@@ -22,7 +22,7 @@ class CancelledWalk {
   }
 
   std::optional<ParameterPlace> run() {
-    // Loops and many forks use up the steps.
+    // Give up after a fixed number of steps, which loops or many branches exhaust.
     for (int steps = 2048; !paths_.empty(); --steps) {
       if (steps == 0 || !step()) return std::nullopt;
     }
@@ -33,7 +33,7 @@ class CancelledWalk {
   struct ParameterAddress {
     Index parameter;
   };
-  /// Nothing; a number; eight bytes of the parameters; or their address.
+  /// A register's abstract value: unknown, a constant, 8 parameter bytes, or a parameter address.
   using Knowledge = std::variant<std::monostate, std::uint64_t, ParameterPlace, ParameterAddress>;
 
   struct Path {
@@ -41,7 +41,7 @@ class CancelledWalk {
     std::map<Index, Knowledge> registers;
   };
 
-  /// Takes the last path one instruction further. Returns false if that may leave a trace.
+  /// Advances the last path by one instruction. Returns false if it may have a side effect.
   bool step() {
     const std::size_t at = paths_.back().next++;
     if (at == kernel_.instructions.size()) {
@@ -95,7 +95,7 @@ class CancelledWalk {
     return found == paths_.back().registers.end() ? Knowledge() : found->second;
   }
 
-  /// The same, unless an offset is added to the operand.
+  /// Like `knowledge_of`, but unknown if the operand is an address or has an offset.
   Knowledge value_of(const Operand& operand) const {
     const bool is_plain = operand.kind == Operand::Kind::integer || operand.value == 0;
     return is_plain && !operand.is_address ? knowledge_of(operand) : Knowledge();
@@ -116,7 +116,7 @@ class CancelledWalk {
     return bits ? Knowledge(*bits) : Knowledge();
   }
 
-  /// One known side may settle `and` and `or`.
+  /// Three-valued logic: one known operand may decide `and` or `or`.
   static std::optional<bool> combine(Modifier operation, std::optional<bool> a,
                                      std::optional<bool> b) {
     if (operation == Modifier::xor_) return a && b ? std::optional(*a != *b) : std::nullopt;
@@ -141,7 +141,7 @@ class CancelledWalk {
         const auto choice = truth_of(sources[2]);
         return choice ? value_of(sources[*choice ? 0 : 1]) : Knowledge();
       }
-      // The thread's own vote is among them.
+      // The thread's own predicate is one input of the reduction, and may decide it.
       case Opcode::bar:
       case Opcode::barrier:
       case Opcode::vote: {
@@ -187,7 +187,7 @@ class CancelledWalk {
       if (instruction.space() != Space::param || bit_size(instruction.types[0]) != 64) return {};
       return ParameterPlace{within->parameter, static_cast<std::size_t>(address.value)};
     }
-    // The register's name tells our code, whose flag is never cleared, from any other.
+    // Only cukiln's own flag is never cleared; the register's name identifies loads of it.
     const auto* state = std::get_if<ParameterPlace>(&base);
     if (state == nullptr || address.value != static_cast<std::int64_t>(near_flag) ||
         kernel_.variables[kernel_.registers[to.index].variable].name != flag_register) {

@@ -7,7 +7,7 @@
 
 namespace cukiln::ptx::progress {
 
-/// Where in a kernel's parameters the address of a Progress's state lies.
+/// The location in a kernel's parameters of a pointer to Progress state.
 struct ParameterPlace {
   Index parameter = 0;
   std::size_t offset = 0;
@@ -15,10 +15,9 @@ struct ParameterPlace {
   bool operator==(const ParameterPlace&) const = default;
 };
 
-/// The Progress, if there is one, whose cancel is certain to make each block that starts afterwards
-/// end without a trace. Such blocks need not be started. It holds for a kernel that was
-/// instrumented as cancellable, and for one that asks `cancelled` before it stores anything, and
-/// then returns.
+/// Finds the Progress, if any, whose cancellation guarantees that blocks started later exit with no
+/// side effects, so that they can be skipped. This holds for kernels instrumented as cancellable,
+/// and for kernels that test `cancelled` and return before any store.
 std::optional<ParameterPlace> find_early_exit(const Function& kernel);
 
 }  // namespace cukiln::ptx::progress

@@ -28,7 +28,7 @@ constexpr std::string_view clear_count = R"(.shared .align 4 .u32 cukiln_ended;
 @!%ck_p st.shared.u32 [cukiln_ended], 0;
 )";
 
-// Blocks renew the flag as they end. The barrier makes the choice that of the whole block.
+// Blocks refresh the flag as they exit. `bar.red` makes the decision uniform across the block.
 constexpr std::string_view skip_if_cancelled =
     R"(mov.u32 %ck_began, %clock;
 setp.ne.u32 %ck_p, %ck_flag, 0;
@@ -36,12 +36,12 @@ bar.red.or.pred %ck_p, 0, %ck_p;
 @%ck_p ret;
 )";
 
-// A barrier that only ended threads are missing from lets its one waiting thread through.
+// Thread 0 waits for the others to exit: a barrier counts exited threads as arrived.
 constexpr std::string_view outlast_the_others = R"(@%ck_p ret;
 barrier.sync 0;
 )";
 
-// Where threads meet, none may linger, so the last one is found by counting.
+// In a kernel with barriers, no thread may wait at the end, so a counter finds the last one.
 constexpr std::string_view leave_unless_last = R"(mov.u32 %ck_a, %ntid.x;
 mov.u32 %ck_b, %ntid.y;
 mov.u32 %ck_c, %ntid.z;
@@ -52,7 +52,7 @@ setp.ne.u32 %ck_p, %ck_a, %ck_b;
 @%ck_p ret;
 )";
 
-// Of the blocks that take only microseconds, one in four is enough to renew the flag.
+// Among blocks that run for only microseconds, only one in four refreshes the flag.
 constexpr std::string_view leave_unless_renewing = R"(mov.u32 %ck_a, %ctaid.x;
 and.b32 %ck_a, %ck_a, 3;
 setp.ne.u32 %ck_p, %ck_a, 0;

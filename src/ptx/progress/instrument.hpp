@@ -5,8 +5,8 @@
 
 namespace cukiln::ptx::progress {
 
-/// Gives `kernel`, of `module`, a last parameter for a Progress, which each block advances as its
-/// last thread ends. If `cancellable`, a block that starts after the cancel ends at once,
+/// Appends a Progress parameter to `kernel`, of `module`. Each block advances the Progress when its
+/// last thread exits. If `cancellable`, blocks that start after cancellation exit at once,
 /// uncounted.
 void instrument(Module& module, Function& kernel, const Analysis& analysis, bool cancellable);
 
