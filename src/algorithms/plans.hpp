@@ -28,7 +28,7 @@ void scan_with(const detail::Pass& pass, const detail::AnyOperation& operation,
 
 /// For the functions of rows. A team of threads holds a row, or a piece of a longer one.
 struct RowPlan {
-  int team = 1;    ///< Threads: a power of two, or whole warps.
+  int team = 1;    ///< Threads: a power of two.
   int groups = 1;  ///< Groups per thread.
   int group = 1;   ///< Consecutive elements per group, moved in one access.
 };

@@ -115,8 +115,7 @@ void show_devices() {
       print_field("UUID", device.uuid);
     }
     print_field("memory", show_bytes(device.memory_bytes));
-    print_field(device.is_cpu ? "cores" : "multiprocessors",
-                std::to_string(device.multiprocessors));
+    print_field("multiprocessors", std::to_string(device.multiprocessors));
     print_field("largest grid", show_extent(device.max_grid));
     print_field("largest block",
                 fmt::format("{}; {} threads, {} registers, {} shared",

@@ -48,7 +48,8 @@ void define_macro(const GivenFlag& flag) {
 void set_standard(const GivenFlag& flag) {
   const std::string standard = replaced(flag.value, "gnu++", "c++");
   constexpr std::array known{"c++11", "c++14", "c++17", "c++20", "c++23"};
-  if (std::ranges::count(known, standard) == 0) flag.refuse("write c++11, c++14, c++17 or c++20");
+  if (std::ranges::count(known, standard) == 0)
+    flag.refuse("write c++11, c++14, c++17, c++20 or c++23");
   flag.settings.standard = standard;
 }
 
@@ -58,7 +59,7 @@ void set_ptxas_flags(const GivenFlag& flag) {
   for (const std::string_view one : split(list, ',')) {
     if (one == "-v" || one == "--verbose") {
       assembly.verbose = true;
-    } else if (one.size() == 3 && one.starts_with("-O")) {
+    } else if (one.size() == 3 && one.starts_with("-O") && is_digit(one[2])) {
       assembly.optimization = leading_number(one.substr(2));
     } else {
       assembly.ptxas_flags.emplace_back(one);
@@ -106,7 +107,7 @@ constexpr auto known_flags = std::to_array<KnownFlag>({
     {"Xcudafe", "cudafe-options", true, set_front_end_flag},
     {"dlto", "dlink-time-opt", false, [](Given f) { f.settings.lto = true; }},
     {"dc", "device-c", false, [](Given f) { f.settings.separate = true; }},
-    {"rdc", "relocatable-device-code", true, [](Given f) { f.settings.separate = f.value == "true"; }},
+    {"rdc", "relocatable-device-code", true, [](Given f) { f.settings.separate = f.value == "true" || f.value == "1"; }},
     {"arch", "gpu-architecture", true, check_architecture},
     {"gencode", "generate-code", true, check_architecture},
 

@@ -197,7 +197,7 @@ class OperandMatcher {
 
   Problem match_register(const Operand& reg, bool is_untyped) const {
     const Type declared = register_type(reg);
-    const Type type = is_untyped ? bits_of_size(declared) : declared;
+    const Type type = is_untyped ? bits_like(declared) : declared;
     if (!is_compatible(type, type_) &&
         !(rule_.may_be_wider && is_compatible_if_wider(type, type_))) {
       return formatted("a .{} register, not a .{} one", name(type_), name(declared));
@@ -209,13 +209,6 @@ class OperandMatcher {
     if (reg.selector.bits == 0) return {};
     if (rule_.selection == OperandRule::Selection::none) return "a whole register";
     return unless(is_valid_selector(reg.selector, rule_), "written with a selector that suits it");
-  }
-
-  static Type bits_of_size(Type type) {
-    for (const Type bits : {Type::b8, Type::b16, Type::b32, Type::b64}) {
-      if (bit_size(bits) == bit_size(type)) return bits;
-    }
-    return type;
   }
 
   const Module& module_;

@@ -14,6 +14,14 @@ using Type = detail::ScalarType;
 using detail::bit_size, detail::byte_size, detail::is_float, detail::is_integer, detail::is_signed,
     detail::name, detail::scalar_traits, detail::traits;
 
+/// The untyped type of the same size, such as `b32` for `f32`; else `type` itself.
+constexpr Type bits_like(Type type) {
+  for (const Type bits : {Type::b8, Type::b16, Type::b32, Type::b64}) {
+    if (bit_size(bits) == bit_size(type)) return bits;
+  }
+  return type;
+}
+
 /// A state space. An instruction that names none uses generic addresses.
 enum class Space : std::uint8_t { generic, reg, constant, global, local, param, shared, tex };
 

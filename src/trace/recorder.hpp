@@ -114,7 +114,6 @@ class Recorder {
   NodeIndex from_bits(NodeIndex bits, ScalarType type, Space space = Space::global);
 
   void locate(Site site);
-  Site site() const { return site_; }
   /// Throws BuildError, naming the last line that is known.
   [[noreturn]] void fail(std::string_view problem) const;
 

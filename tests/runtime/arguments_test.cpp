@@ -1,3 +1,5 @@
+#include <cukiln/lambda.hpp>
+#include <cukiln/narrow_types.hpp>
 #include <cukiln/texture.hpp>
 
 #include <cmath>

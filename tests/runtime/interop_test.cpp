@@ -1,4 +1,5 @@
 #include <cukiln/dlpack.hpp>
+#include <cukiln/narrow_types.hpp>
 #include <cukiln/vector_types.hpp>
 
 #include <dlpack/dlpack.h>

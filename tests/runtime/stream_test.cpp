@@ -1,3 +1,6 @@
+#include <cukiln/graph.hpp>
+#include <cukiln/lambda.hpp>
+
 #include <thread>
 
 #include "runtime/kernels.hpp"

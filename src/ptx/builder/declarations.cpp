@@ -85,11 +85,4 @@ void apply_bounds(Function& kernel, const LaunchBounds& bounds, Site site) {
   if (blocks != 0) kernel.directives.push_back(formatted(".minnctapersm {}", blocks));
 }
 
-Type bits_like(Type type) {
-  for (const Type bits : {Type::b8, Type::b16, Type::b32, Type::b64}) {
-    if (bit_size(bits) == bit_size(type)) return bits;
-  }
-  return type;
-}
-
 }  // namespace cukiln::ptx

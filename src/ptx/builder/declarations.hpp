@@ -16,7 +16,4 @@ Variable make_variable(builder::Space space, const builder::Declaration& declara
 
 void apply_bounds(Function& kernel, const LaunchBounds& bounds, Site site);
 
-/// The `.bN` type of the same size, which CUDA C++ uses for device function parameters.
-Type bits_like(Type type);
-
 }  // namespace cukiln::ptx

@@ -132,10 +132,7 @@ std::uint32_t ModuleWriter::file_number(std::string_view path) {
   return number;
 }
 
-void ModuleWriter::require(Level level) {
-  needed_ = {std::max(needed_.version, level.version),
-             std::max(needed_.architecture, level.architecture)};
-}
+void ModuleWriter::require(Level level) { needed_.raise_to(level); }
 
 void ModuleWriter::require_target(std::string_view target, Site site) {
   const int architecture = architecture_of(target, site);
