@@ -177,16 +177,17 @@ void Argument::generate(std::size_t count) {
     if (pattern_ == Pattern::repeat) {
       array_.bytes += value;
     } else if (pattern_ == Pattern::iota) {
-      array_.append(is_floating(type) ? encode(static_cast<double>(i), type) : i);
+      array_.append(is_floating(type) ? float_bits(static_cast<double>(i), type) : i);
     } else {
-      array_.append(is_floating(type) ? encode(random_fraction(random(), type), type) : random());
+      array_.append(is_floating(type) ? float_bits(random_fraction(random(), type), type)
+                                      : random());
     }
   }
 }
 
 /// Also true for fp8 and 4-bit types: as with structs, the command line has no name for them.
 static bool is_struct(const Type& type) {
-  return type.kind == TypeKind::record || type.kind >= TypeKind::float8_e4m3;
+  return type.kind == TypeKind::record || detail::is_narrow(type.kind);
 }
 
 void Argument::type_literal(const Signature& kernel) {

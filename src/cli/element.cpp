@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cerrno>
 #include <cmath>
 #include <cstdlib>
-#include <cstring>
 
 namespace cukiln::cli {
 namespace {
@@ -34,26 +32,7 @@ std::optional<long double> parse_literal(const std::string& text) {
   return end == text.c_str() + text.size() ? std::optional(value) : std::nullopt;
 }
 
-std::optional<std::uint64_t> integer_bits(long double value, const Type& type) {
-  const long double half = std::ldexp(1.0L, static_cast<int>(8 * type.size - 1));
-  const bool is_bool = type.kind == TypeKind::boolean;
-  const long double lowest = is_bool || type.kind == TypeKind::unsigned_integer ? 0 : -half;
-  const long double end = is_bool ? 2 : type.kind == TypeKind::signed_integer ? half : 2 * half;
-  if (!(value >= lowest && value < end) || value != std::trunc(value)) return std::nullopt;
-  const auto magnitude = static_cast<std::uint64_t>(std::abs(value));
-  return value < 0 ? 0 - magnitude : magnitude;
-}
-
 }  // namespace
-
-bool is_floating(const Type& type) {
-  return type.kind == TypeKind::floating || type.kind == TypeKind::bfloat16;
-}
-
-bool is_number(const Type& type) {
-  return type.kind >= TypeKind::boolean && type.kind <= TypeKind::bfloat16 &&
-         type.components == 1 && type.size <= 8;
-}
 
 std::string element_name(const Type& type) {
   const bool is_signed = type.kind == TypeKind::signed_integer || type.kind == TypeKind::integer;
@@ -81,40 +60,26 @@ std::optional<Type> literal_type(std::string_view text) {
                                                      : type_of<std::uint64_t>;
 }
 
-std::uint64_t encode(double value, const Type& type) {
-  return type.kind == TypeKind::bfloat16 ? BFloat16(value).bits
-         : type.size == 2                ? Half(value).bits
-         : type.size == 4                ? std::bit_cast<std::uint32_t>(static_cast<float>(value))
-                                         : std::bit_cast<std::uint64_t>(value);
-}
-
 std::optional<std::uint64_t> encode(std::string_view text, const Type& type) {
   const std::string literal = plain_literal(text);
   const auto value = parse_literal(literal);
   if (!value) return std::nullopt;
   if (!is_floating(type)) return integer_bits(*value, type);
   // Parsed again in its own width, so that it is rounded once.
-  const std::uint64_t bits = encode(type.size == 4 ? std::strtof(literal.c_str(), nullptr)
-                                                   : std::strtod(literal.c_str(), nullptr),
-                                    type);
-  const double result = std::get<double>(decode(reinterpret_cast<const char*>(&bits), type));
+  const std::uint64_t bits = float_bits(type.size == 4 ? std::strtof(literal.c_str(), nullptr)
+                                                       : std::strtod(literal.c_str(), nullptr),
+                                        type);
+  const long double result = detail::read_number(type, &bits);
   const bool overflows = std::isinf(result) && literal.find_first_of("iI") == std::string::npos;
   return overflows ? std::nullopt : std::optional(bits);
 }
 
 Number decode(const char* bytes, const Type& type) {
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, bytes, type.size);
-  const auto low = static_cast<std::uint16_t>(bits);
-  if (type.kind == TypeKind::bfloat16) return double{std::bit_cast<BFloat16>(low)};
-  if (type.kind == TypeKind::floating) {
-    return type.size == 2   ? double{std::bit_cast<Half>(low)}
-           : type.size == 4 ? double{std::bit_cast<float>(static_cast<std::uint32_t>(bits))}
-                            : std::bit_cast<double>(bits);
-  }
-  if (type.kind != TypeKind::signed_integer) return bits;
-  const std::size_t spare = 64 - 8 * type.size;
-  return static_cast<std::int64_t>(bits << spare) >> spare;
+  if (type.kind == TypeKind::integer) return decode(bytes, {TypeKind::unsigned_integer, type.size});
+  const long double value = detail::read_number(type, bytes);
+  if (is_floating(type)) return static_cast<double>(value);
+  if (type.kind == TypeKind::signed_integer) return static_cast<std::int64_t>(value);
+  return static_cast<std::uint64_t>(value);
 }
 
 std::optional<std::size_t> size_in_bytes(const std::vector<std::size_t>& shape,

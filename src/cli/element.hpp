@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cukiln/type.hpp>
+#include <cukiln/detail/numbers.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -17,17 +17,14 @@ std::optional<Type> element_named(std::string_view name);
 /// The command line's name for a type of any integer, boolean or floating kind.
 std::string element_name(const Type& type);
 
-bool is_floating(const Type& type);
-/// Whether `encode` and `decode` support `type`.
-bool is_number(const Type& type);
+using detail::float_bits, detail::integer_bits, detail::is_number;
+inline bool is_floating(const Type& type) { return detail::is_floating(type.kind); }
 
 /// The type that a literal has by its spelling alone; nothing if it is no number.
 std::optional<Type> literal_type(std::string_view text);
 
 /// The bits of a literal as `type`; nothing if it does not fit. Only floating types round.
 std::optional<std::uint64_t> encode(std::string_view text, const Type& type);
-/// Rounds `value` to a floating type.
-std::uint64_t encode(double value, const Type& type);
 
 /// Holds the value of any element exactly.
 using Number = std::variant<std::int64_t, std::uint64_t, double>;

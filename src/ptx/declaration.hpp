@@ -3,7 +3,6 @@
 // The parser for declarations, shared by `read_interface` and the full parser.
 
 #include <exception>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>

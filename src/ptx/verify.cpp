@@ -4,7 +4,6 @@
 
 #include "ptx/match.hpp"
 #include "ptx/print.hpp"
-#include "ptx/source.hpp"
 #include "support/format.hpp"
 
 namespace cukiln::ptx {

@@ -8,10 +8,7 @@
 namespace cukiln::detail {
 namespace {
 
-using trace::Node;
-using trace::NodeIndex;
-using trace::Op;
-using trace::Recorder;
+using namespace trace;
 
 /// Alias analysis: tracks captured pointers along the tape, exactly while indices are host values.
 class Reach {

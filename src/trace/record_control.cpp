@@ -4,10 +4,7 @@
 namespace cukiln::detail {
 namespace {
 
-using trace::Node;
-using trace::NodeIndex;
-using trace::Op;
-using trace::Recorder;
+using namespace trace;
 
 /// Whether `node` is safe and cheap to evaluate even where `&&` or `||` would skip it.
 bool may_be_speculated(const Node& node) {

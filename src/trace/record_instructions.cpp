@@ -6,8 +6,7 @@
 
 namespace cukiln::detail {
 
-using trace::Op;
-using trace::Recorder;
+using namespace trace;
 
 void add_operand(Term value) {
   Recorder& recorder = Recorder::current();

@@ -13,10 +13,7 @@
 namespace cukiln::detail {
 namespace {
 
-using trace::Node;
-using trace::NodeIndex;
-using trace::Op;
-using trace::Recorder;
+using namespace trace;
 
 Term whole_number(std::uint64_t value) { return term(value, Term::Origin::constant); }
 

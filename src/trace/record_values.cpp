@@ -6,9 +6,7 @@
 namespace cukiln::detail {
 namespace {
 
-using trace::NodeIndex;
-using trace::Op;
-using trace::Recorder;
+using namespace trace;
 
 ScalarType result_type(Operation operation, ScalarType operands) {
   if (operation >= Operation::equal && operation <= Operation::greater_equal) {

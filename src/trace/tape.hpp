@@ -5,7 +5,6 @@
 #include <cukiln/detail/record.hpp>
 #include <cukiln/trace_options.hpp>
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>

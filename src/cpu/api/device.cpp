@@ -1,6 +1,5 @@
 // Driver initialisation, version and error strings, and device queries.
 
-#include <algorithm>
 #include <string_view>
 
 #include "cpu/api/entries.hpp"

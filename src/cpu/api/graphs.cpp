@@ -1,7 +1,6 @@
 // CUDA graphs. Nodes run in insertion order, which respects their dependencies.
 
 #include <algorithm>
-#include <functional>
 #include <mutex>
 #include <span>
 #include <variant>

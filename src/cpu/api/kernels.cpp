@@ -1,6 +1,5 @@
 // Kernel attributes, occupancy and launches.
 
-#include <cstring>
 #include <span>
 
 #include "cpu/api/loaded.hpp"

@@ -4,7 +4,6 @@
 // results.
 
 #include <array>
-#include <memory>
 #include <unordered_map>
 #include <vector>
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <queue>
 #include <unordered_map>
+#include <utility>
 
 #include "cpu/decode/passes.hpp"
 

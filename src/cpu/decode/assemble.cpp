@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "cpu/decode/graph.hpp"
 #include "cpu/decode/passes.hpp"

@@ -1,8 +1,6 @@
 // mbarrier objects and cp.async. Copies complete immediately, which is one of the orderings that a
 // GPU allows.
 
-#include <algorithm>
-
 #include "cpu/execute/cursor.hpp"
 #include "cpu/instructions/basics.hpp"
 #include "cpu/instructions/families.hpp"

@@ -1,7 +1,5 @@
 // The CUDA runtime's functions for device code, which a GPU takes from libcudadevrt.a.
 
-#include <algorithm>
-
 #include "cpu/execute/grid.hpp"
 #include "cpu/library/children.hpp"
 #include "cpu/library/library.hpp"

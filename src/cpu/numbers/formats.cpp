@@ -1,6 +1,5 @@
 #include "cpu/numbers/formats.hpp"
 
-#include <algorithm>
 #include <cfenv>
 
 namespace cukiln::cpu {

@@ -5,7 +5,6 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <limits>
 
 #include "ptx/instruction.hpp"
 #include "support/float_format.hpp"

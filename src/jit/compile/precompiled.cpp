@@ -2,7 +2,6 @@
 
 #include <cukiln/error.hpp>
 
-#include <algorithm>
 #include <mutex>
 
 #include "jit/toolkit/libraries.hpp"

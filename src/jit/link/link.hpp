@@ -3,7 +3,6 @@
 #include <cukiln/options.hpp>
 #include <cukiln/target.hpp>
 
-#include <string>
 #include <vector>
 
 #include "jit/cache/cache.hpp"

@@ -1,11 +1,8 @@
 #include "jit/link/resolve.hpp"
 
-#include <cukiln/error.hpp>
-
 #include <algorithm>
 #include <array>
 #include <deque>
-#include <map>
 #include <set>
 #include <unordered_map>
 

@@ -1,7 +1,6 @@
 #include "jit/preprocess/implicit_names.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "jit/preprocess/embedded_headers.hpp"
 #include "jit/preprocess/standard_headers.hpp"

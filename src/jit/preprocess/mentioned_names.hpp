@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 #include <unordered_set>
-#include <vector>
 
 #include "jit/preprocess/source_tree.hpp"
 #include "jit/settings.hpp"

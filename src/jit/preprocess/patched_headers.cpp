@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "jit/preprocess/scanner.hpp"
 #include "jit/toolkit/toolkit.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"

@@ -1,10 +1,10 @@
 #include "runtime/launch/binding.hpp"
 
+#include <cukiln/detail/numbers.hpp>
 #include <cukiln/error.hpp>
 #include <cukiln/source_code.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
 #include <optional>
@@ -18,25 +18,15 @@ namespace {
 using detail::Argument;
 using Form = Argument::Form;
 
-// Holds every 64-bit integer and every double exactly, on x86-64 and on Arm.
-using Number = long double;
-static_assert(std::numeric_limits<Number>::digits >= 64);
-
 bool is_integer(TypeKind kind) {
   return kind >= TypeKind::integer && kind <= TypeKind::unsigned_integer;
 }
 
-using detail::is_floating, detail::is_narrow;
+using detail::float_bits, detail::integer_bits, detail::is_floating, detail::is_narrow,
+    detail::is_number, detail::read_number;
 
 bool is_aggregate(const Type& type) {
   return type.kind == TypeKind::record || is_narrow(type.kind) || type.components > 1;
-}
-
-bool is_number(const Type& type) {
-  const bool is_arithmetic =
-      type.kind == TypeKind::boolean || is_integer(type.kind) || is_floating(type.kind);
-  return is_arithmetic && type.components == 1 && type.size <= 8 &&
-         std::has_single_bit(type.size) && (type.size > 1 || !is_floating(type.kind));
 }
 
 /// Whether the two types have the same representation, so that no conversion is needed.
@@ -53,52 +43,10 @@ bool are_alike(const Type& given, const Type& wanted) {
           (has_either_sign && is_integer(given.kind) && is_integer(wanted.kind)));
 }
 
-template <class T>
-T load(const void* data) {
-  T value;
-  std::memcpy(&value, data, sizeof value);
-  return value;
-}
-
-Number read_number(const Type& type, const void* data) {
-  if (type.kind == TypeKind::bfloat16) return load<BFloat16>(data);
-  if (type.kind == TypeKind::floating) {
-    return type.size == 2   ? load<Half>(data)
-           : type.size == 4 ? load<float>(data)
-                            : load<double>(data);
-  }
-  if (type.kind == TypeKind::unsigned_integer || type.kind == TypeKind::boolean) {
-    return type.size == 1   ? load<std::uint8_t>(data)
-           : type.size == 2 ? load<std::uint16_t>(data)
-           : type.size == 4 ? load<std::uint32_t>(data)
-                            : load<std::uint64_t>(data);
-  }
-  return type.size == 1   ? load<std::int8_t>(data)
-         : type.size == 2 ? load<std::int16_t>(data)
-         : type.size == 4 ? load<std::int32_t>(data)
-                          : load<std::int64_t>(data);
-}
-
-std::optional<std::uint64_t> as_integer(Number value, const Type& type) {
-  const auto half = static_cast<Number>(std::uint64_t{1} << (8 * type.size - 1));
-  const bool is_bool = type.kind == TypeKind::boolean;
-  const Number lowest = is_bool || type.kind == TypeKind::unsigned_integer ? 0 : -half;
-  const Number past_highest = is_bool ? 2 : type.kind == TypeKind::signed_integer ? half : 2 * half;
-  if (!(value >= lowest && value < past_highest)) return std::nullopt;
-  const auto magnitude = static_cast<std::uint64_t>(std::abs(value));
-  if (magnitude != std::abs(value)) return std::nullopt;
-  return value < 0 ? 0 - magnitude : magnitude;
-}
-
 /// A floating-point value may round, short of overflow; an integer must stay exact.
-std::optional<std::uint64_t> as_floating(Number value, bool may_round, const Type& type) {
-  const auto wide = static_cast<double>(value);
-  const std::uint64_t bits = type.kind == TypeKind::bfloat16 ? BFloat16(wide).bits
-                             : type.size == 2                ? Half(wide).bits
-                             : type.size == 4
-                                 ? std::bit_cast<std::uint32_t>(static_cast<float>(wide))
-                                 : std::bit_cast<std::uint64_t>(wide);
-  const Number result = read_number(type, &bits);
+std::optional<std::uint64_t> as_floating(long double value, bool may_round, const Type& type) {
+  const std::uint64_t bits = float_bits(static_cast<double>(value), type);
+  const long double result = read_number(type, &bits);
   const bool fits = may_round ? std::isfinite(result) || !std::isfinite(value) : result == value;
   return fits ? std::optional(bits) : std::nullopt;
 }
@@ -126,7 +74,8 @@ class Binding {
       refuse(formatted(": the elements have {} bytes here and {} there", given.size, wanted.size));
     }
     if (!suits) refuse();
-    const auto address = load<std::uint64_t>(argument_.data);
+    std::uint64_t address = 0;
+    std::memcpy(&address, argument_.data, sizeof address);
     if (wanted.alignment > 1 && (address & (wanted.alignment - 1)) != 0) {
       refuse(formatted(", which must be aligned to {} bytes, and the address is not",
                        wanted.alignment));
@@ -182,9 +131,9 @@ class Binding {
     if (!is_number(wanted)) refuse();
     if (are_alike(given, wanted) && wanted.kind == TypeKind::integer) return argument_.data;
 
-    const Number value = read_number(given, argument_.data);
+    const long double value = read_number(given, argument_.data);
     const auto bits = is_floating(wanted.kind) ? as_floating(value, is_floating(given.kind), wanted)
-                                               : as_integer(value, wanted);
+                                               : integer_bits(value, wanted);
     if (!bits) {
       const std::string shown = is_floating(given.kind)
                                     ? formatted("{}", static_cast<double>(value))

@@ -1,6 +1,5 @@
 #include "runtime/memory/reclaim.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <thread>
 

@@ -18,93 +18,49 @@ constexpr std::size_t most_staging_threads = 8;
 
 }  // namespace
 
-/// One copy, whose pieces the threads take in turn.
-class Staging::Transfer {
- public:
-  Transfer(const Connection& connection, Direction direction, CUdeviceptr device, void* host,
-           std::size_t bytes, CUstream stream)
-      : connection_(connection),
-        table_(connection.table),
-        direction_(direction),
-        device_(device),
-        host_(static_cast<char*>(host)),
-        bytes_(bytes),
-        stream_(stream) {}
-
-  /// Double buffering: the thread copies one chunk while the other is being transferred.
-  void work(std::span<const Chunk, 2> chunks) noexcept {
-    CUcontext context = connection_.native();
-    if (!note(table_.cuCtxPushCurrent(context))) return;
-    std::array<std::size_t, 2> offsets{bytes_, bytes_};
-    for (std::size_t turn = 0; turn < 2 || offsets[0] < bytes_ || offsets[1] < bytes_; ++turn) {
-      std::size_t& offset = offsets[turn % 2];
-      if (offset < bytes_) finish(chunks[turn % 2], offset);
-      offset = next_.fetch_add(chunk_bytes);
-      if (offset < bytes_ && (status != CUDA_SUCCESS || !start(chunks[turn % 2], offset)))
-        offset = bytes_;
-    }
-    table_.cuCtxPopCurrent(&context);
-  }
-
-  std::atomic<CUresult> status = CUDA_SUCCESS;
-
- private:
-  bool note(CUresult result) {
-    if (result != CUDA_SUCCESS) status = result;
-    return result == CUDA_SUCCESS;
-  }
-
-  std::size_t size_at(std::size_t offset) const { return std::min(chunk_bytes, bytes_ - offset); }
-
-  bool start(const Chunk& chunk, std::size_t offset) {
-    const std::size_t size = size_at(offset);
-    if (direction_ == Direction::to_device) std::memcpy(chunk.memory, host_ + offset, size);
-    return note(direction_ == Direction::to_device
-                    ? table_.cuMemcpyHtoDAsync(device_ + offset, chunk.memory, size, stream_)
-                    : table_.cuMemcpyDtoHAsync(chunk.memory, device_ + offset, size, stream_)) &&
-           note(table_.cuEventRecord(chunk.copied, stream_));
-  }
-
-  void finish(const Chunk& chunk, std::size_t offset) {
-    if (note(table_.cuEventSynchronize(chunk.copied)) && direction_ == Direction::to_host) {
-      std::memcpy(host_ + offset, chunk.memory, size_at(offset));
-    }
-  }
-
-  const Connection& connection_;
-  const driver::Table& table_;
-  Direction direction_;
-  CUdeviceptr device_;
-  char* host_;
-  std::size_t bytes_;
-  CUstream stream_;
-  std::atomic<std::size_t> next_ = 0;
-};
-
 Staging::Staging(const Connection& connection)
     : connection_(connection),
       is_useful_(
           !connection.has(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES)) {}
 
 Staging::~Staging() {
-  connection_.quietly([&] {
-    for (const Chunk& chunk : chunks_) {
-      connection_.table.cuEventDestroy(chunk.copied);
-      connection_.table.cuMemFreeHost(chunk.memory);
-    }
-  });
+  for (const Chunk& chunk : chunks_)
+    connection_.quietly([&] { connection_.cuMemFreeHost(chunk.memory); });
 }
 
 std::size_t Staging::reserve(std::size_t threads) {
-  const driver::Table& table = connection_.table;
   chunks_.reserve(2 * most_staging_threads);
-  for (Chunk chunk; chunks_.size() < 2 * threads; chunks_.push_back(chunk)) {
-    if (table.cuEventCreate(&chunk.copied, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS) break;
-    if (table.cuMemHostAlloc(&chunk.memory, chunk_bytes, 0) == CUDA_SUCCESS) continue;
-    table.cuEventDestroy(chunk.copied);
-    break;
+  while (chunks_.size() < 2 * threads) {
+    Chunk chunk{std::make_unique<NativeEvent>(connection_)};
+    if (connection_.table.cuMemHostAlloc(&chunk.memory, chunk_bytes, 0) != CUDA_SUCCESS) break;
+    chunks_.push_back(std::move(chunk));
   }
   return std::min(threads, chunks_.size() / 2);
+}
+
+// Double buffering: the thread copies one chunk while the other is being transferred.
+void Staging::take_part(Transfer& transfer, std::span<const Chunk> chunks) const {
+  const auto& [direction, device, host, bytes, stream, next] = transfer;
+  const Connection::Current current(connection_);
+  std::array<std::size_t, 2> offsets{bytes, bytes};
+  for (std::size_t turn = 0; turn < 2 || offsets[0] < bytes || offsets[1] < bytes; ++turn) {
+    const Chunk& chunk = chunks[turn % 2];
+    std::size_t& offset = offsets[turn % 2];
+    if (offset < bytes) connection_.cuEventSynchronize(chunk.copied->native());
+    if (offset < bytes && direction == Direction::to_host) {
+      std::memcpy(host + offset, chunk.memory, std::min(chunk_bytes, bytes - offset));
+    }
+    offset = transfer.next.fetch_add(chunk_bytes);
+    if (offset >= bytes) continue;
+    const std::size_t size = std::min(chunk_bytes, bytes - offset);
+    if (direction == Direction::to_device) {
+      std::memcpy(chunk.memory, host + offset, size);
+      connection_.cuMemcpyHtoDAsync(device + offset, chunk.memory, size, stream);
+    } else {
+      connection_.cuMemcpyDtoHAsync(chunk.memory, device + offset, size, stream);
+    }
+    connection_.cuEventRecord(chunk.copied->native(), stream);
+  }
 }
 
 bool Staging::try_copy(Direction direction, CUdeviceptr device, void* host, std::size_t bytes,
@@ -118,9 +74,15 @@ bool Staging::try_copy(Direction direction, CUdeviceptr device, void* host, std:
   if (threads == 0) return false;
 
   queue.wait();  // Wait for earlier work here, rather than in every thread.
-  Transfer transfer(connection_, direction, device, host, bytes, queue.native());
+  Transfer transfer{direction, device, static_cast<char*>(host), bytes, queue.native()};
+  std::vector<std::exception_ptr> failures(threads);
   const auto work = [&](std::size_t i) {
-    transfer.work(std::span(chunks_).subspan(2 * i).first<2>());
+    try {
+      take_part(transfer, std::span(chunks_).subspan(2 * i, 2));
+    } catch (...) {
+      failures[i] = std::current_exception();
+      transfer.next = bytes;
+    }
   };
   {
     std::vector<std::jthread> helpers;
@@ -130,9 +92,11 @@ bool Staging::try_copy(Direction direction, CUdeviceptr device, void* host, std:
     }
     work(0);
   }
-  // After a failure, a copy whose event was not recorded may still be using a chunk.
-  if (transfer.status != CUDA_SUCCESS) connection_.table.cuStreamSynchronize(queue.native());
-  connection_.check(transfer.status, direction == Direction::to_device ? "upload" : "download");
+  for (const std::exception_ptr& failure : failures) {
+    if (!failure) continue;
+    connection_.table.cuStreamSynchronize(transfer.stream);  // A copy may still be using a chunk.
+    std::rethrow_exception(failure);
+  }
   return true;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "runtime/stream/registry.hpp"
@@ -25,11 +26,20 @@ class Staging {
 
  private:
   struct Chunk {
+    std::unique_ptr<NativeEvent> copied;
     void* memory = nullptr;
-    CUevent copied = nullptr;
   };
-  class Transfer;
+  /// One copy, whose pieces the threads take in turn.
+  struct Transfer {
+    Direction direction;
+    CUdeviceptr device;
+    char* host;
+    std::size_t bytes;
+    CUstream stream;
+    std::atomic<std::size_t> next = 0;
+  };
 
+  void take_part(Transfer& transfer, std::span<const Chunk> chunks) const;
   /// Allocates chunks for up to `threads` threads. Returns how many threads have chunks.
   std::size_t reserve(std::size_t threads);
 

@@ -2,7 +2,6 @@
 // no host variable depends on that, a retrace that skips or repeats blocks is otherwise identical.
 
 #include <algorithm>
-#include <optional>
 
 #include "support/format.hpp"
 #include "trace/checks/checks.hpp"
