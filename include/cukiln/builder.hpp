@@ -3,7 +3,7 @@
 #include <cukiln/builder/function.hpp>
 #include <cukiln/input.hpp>
 #include <cukiln/launch_bounds.hpp>
-#include <cukiln/name.hpp>
+#include <cukiln/owning_string_view.hpp>
 
 #include <memory>
 #include <string>
@@ -19,7 +19,7 @@ namespace cukiln::builder {
 /// How to write a module.
 struct ModuleOptions {
   /// The `.target`, such as `sm_80`. If empty, the lowest that the code allows, from `sm_70` on.
-  Name target{};
+  OwningStringView target{};
   /// Give each instruction the line of the C++ that added it, for faults and profilers.
   bool line_info = false;
 };

@@ -25,10 +25,10 @@
 #include <cukiln/launch_bounds.hpp>
 #include <cukiln/log.hpp>
 #include <cukiln/module.hpp>
-#include <cukiln/name.hpp>
 #include <cukiln/narrow_types.hpp>
 #include <cukiln/native.hpp>
 #include <cukiln/options.hpp>
+#include <cukiln/owning_string_view.hpp>
 #include <cukiln/progress.hpp>
 #include <cukiln/signature.hpp>
 #include <cukiln/size.hpp>

@@ -143,8 +143,8 @@ class Device {
                                              pitch);
   }
 
-  /// The stream for launches that name none. It synchronises with CUDA's default stream, and so
-  /// with PyTorch's.
+  /// The stream for launches that name none. It is cukiln's own, but synchronises with CUDA's
+  /// default stream, and so with PyTorch's.
   Stream default_stream() const;
   /// Waits for all work in the device's context.
   void wait() const;

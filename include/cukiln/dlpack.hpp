@@ -22,7 +22,8 @@ Memory import_tensor(const Device& device, Tensor* tensor, const Type& element, 
 
 /// A tensor of the buffer's memory, which it keeps alive until its deleter is called. It waits for
 /// the streams that used the buffer. With no shape, it has one dimension; the components of a
-/// vector type add a last one. `Tensor` may also be `DLManagedTensorVersioned`.
+/// vector type add a last one. `Tensor` may also be `DLManagedTensorVersioned`, which alone can say
+/// that the elements are const. The CPU device's tensors are on `kDLExtDev`.
 template <class Tensor = DLManagedTensor, class T>
 Tensor* to_dlpack(const Buffer<T>& buffer, const std::vector<Size>& shape = {}) {
   return detail::export_tensor<Tensor>(detail::to_argument(buffer), shape);

@@ -68,6 +68,8 @@ class Kernel {
   const KernelResources& resources() const;
   /// The module that contains the kernel, which gives access to its variables.
   Module module() const;
+  /// The device that it is loaded on.
+  Device device() const;
   /// The `CUfunction`, valid as long as this kernel.
   CUfunc_st* native() const;
 

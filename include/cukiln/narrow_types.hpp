@@ -4,6 +4,7 @@
 #include <cukiln/half.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
 
 namespace cukiln {
@@ -52,12 +53,13 @@ struct Int4x2 {
   std::uint8_t bits = 0;  ///< The first is in the low four.
 
   Int4x2() = default;
-  /// Saturates.
-  Int4x2(int first, int second)
-      : bits(static_cast<std::uint8_t>((std::clamp(first, -8, 7) & 15) |
-                                       (std::clamp(second, -8, 7) & 15) << 4)) {}
+  /// Saturates. It takes only integers, so that floats are rounded on purpose.
+  Int4x2(std::integral auto first, std::integral auto second)
+      : bits(static_cast<std::uint8_t>((std::clamp<long long>(first, -8, 7) & 15) |
+                                       (std::clamp<long long>(second, -8, 7) & 15) << 4)) {}
   /// The first for 0, else the second.
   int operator[](int index) const { return ((index == 0 ? bits & 15 : bits >> 4) ^ 8) - 8; }
+  bool operator==(const Int4x2&) const = default;  ///< Compares both.
 };
 
 /// Two integers from 0 to 15, as PTX packs `.u4`.
@@ -65,12 +67,13 @@ struct UInt4x2 {
   std::uint8_t bits = 0;  ///< The first is in the low four.
 
   UInt4x2() = default;
-  /// Saturates.
-  UInt4x2(int first, int second)
-      : bits(static_cast<std::uint8_t>(std::clamp(first, 0, 15) | std::clamp(second, 0, 15) << 4)) {
-  }
+  /// Saturates. It takes only integers, so that floats are rounded on purpose.
+  UInt4x2(std::integral auto first, std::integral auto second)
+      : bits(static_cast<std::uint8_t>(std::clamp<long long>(first, 0, 15) |
+                                       std::clamp<long long>(second, 0, 15) << 4)) {}
   /// The first for 0, else the second.
   int operator[](int index) const { return index == 0 ? bits & 15 : bits >> 4; }
+  bool operator==(const UInt4x2&) const = default;  ///< Compares both.
 };
 
 }  // namespace cukiln

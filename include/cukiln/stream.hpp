@@ -63,6 +63,7 @@ class Stream {
   /// Holds back work queued from now on until `event`. The host does not wait.
   void after(const Event& event) const;
   /// Holds back work queued from now on until the work queued on `other` so far has finished.
+  /// Both must be streams: for an optional one, write `s ? s : device.default_stream()`.
   void after(const Stream& other) const;
 
   /// The device that it was made on. Throws ArgumentError for no stream.

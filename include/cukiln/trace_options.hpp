@@ -1,14 +1,14 @@
 #pragma once
 
 #include <cukiln/launch_bounds.hpp>
-#include <cukiln/name.hpp>
+#include <cukiln/owning_string_view.hpp>
 
 namespace cukiln {
 
 /// How to make a kernel of a lambda.
 struct TraceOptions {
   /// An identifier, for messages and profilers.
-  Name name = "lambda";
+  OwningStringView name = detail::Literal{"lambda"};
   /// What it promises about its launches.
   LaunchBounds bounds{};
   /// Round `a * b + c` once, as nvcc does. Either way, all devices give the same bits.

@@ -57,7 +57,7 @@ inline constexpr std::array<NamedType, 21> small_number_types = [] {
       {"__nv_fp8x2_e5m2", {float8_e5m2, 2, 2, 2}}, {"__nv_fp8x4_e5m2", {float8_e5m2, 4, 4, 4}},
       {"__nv_fp4x2_e2m1", {float4_e2m1, 1, 1, 2}}, {"cukiln::Float4E2M1x2", {float4_e2m1, 1, 1, 2}},
       {"__nv_fp4x4_e2m1", {float4_e2m1, 2, 2, 4}},
-      {"cukiln::Int4x2", {signed_int4, 1, 1, 2}}, {"cukiln::UInt4x2", {unsigned_int4, 1, 1, 2}}}};
+      {"cukiln::Int4x2", {signed_4bit, 1, 1, 2}}, {"cukiln::UInt4x2", {unsigned_4bit, 1, 1, 2}}}};
   // clang-format on
 }();
 

@@ -19,8 +19,8 @@ enum class TypeKind : std::uint8_t {
   float8_e5m2,
   // These lie two to a byte, so a Type of them has an even number of components.
   float4_e2m1,
-  signed_int4,
-  unsigned_int4,
+  signed_4bit,
+  unsigned_4bit,
 };
 
 }  // namespace cukiln

@@ -37,6 +37,9 @@ std::string detail::spell_integer(std::uint64_t bits, bool is_signed, std::size_
 std::string detail::spell_type(std::string_view host_name) {
   std::string name = replaced(host_name, "cukiln::Half", "__half");
   name = replaced(name, "cukiln::BFloat16", "__nv_bfloat16");
+  name = replaced(name, "cukiln::Float8E4M3", "__nv_fp8_e4m3");
+  name = replaced(name, "cukiln::Float8E5M2", "__nv_fp8_e5m2");
+  name = replaced(name, "cukiln::Float4E2M1x2", "__nv_fp4x2_e2m1");
   name = replaced(name, " *", "*");  // As g++ has it; clang differs.
   return replaced(replaced(name, "{anonymous}::", ""), "(anonymous namespace)::", "");
 }

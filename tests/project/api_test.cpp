@@ -31,7 +31,8 @@ void types() {
       float{ck::Float8E5M2()}, ck::Float4E2M1x2(1, 2)[0], ck::Int4x2(1, 2)[0],
       ck::UInt4x2(1, 2)[1]);
   use(ck::TypeKind::float8_e4m3, ck::TypeKind::float8_e5m2, ck::TypeKind::float4_e2m1,
-      ck::TypeKind::signed_int4, ck::TypeKind::unsigned_int4, ck::Name(std::string("name")).size());
+      ck::TypeKind::signed_4bit, ck::TypeKind::unsigned_4bit,
+      ck::OwningStringView(std::string("name")).size());
   use(ck::char2{1, 2}, ck::uchar3{}, ck::short4{}, ck::ushort2{}, ck::int3{}, ck::uint4{},
       ck::long2{}, ck::ulong3{}, ck::longlong4{}, ck::ulonglong2{}, ck::float4{}.w, ck::double3{},
       ck::Vector<int, 8>{}[0]);
@@ -154,7 +155,7 @@ void devices_and_streams(const ck::Device& device) {
 void memory(const ck::Device& device, const ck::Stream& stream) {
   use(stream.device(), stream == stream, device.allocate<int>(1).device(),
       device.allocate_host<int>(1).device(), device.allocate_2d<int>(1, 1).device(),
-      device.kernel([] {}).module().device());
+      device.kernel([] {}).device(), device.kernel([] {}).module().device());
   const ck::Buffer<float> x = device.allocate<float>(4, stream);
   const ck::Buffer<const float> view = x;
   const ck::HostBuffer<float> host = device.allocate_host<float>(4);

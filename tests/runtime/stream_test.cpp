@@ -74,7 +74,7 @@ TEST_P(Streams, AreEqualIfTheyStandForOneNativeStream) {
 
 TEST_P(Streams, BuffersAndModulesKnowTheirDevice) {
   EXPECT_EQ(Stream(device()).device(), device());
-  EXPECT_EQ(kernel("add").module().device(), device());
+  EXPECT_EQ(kernel("add").device(), device());
   for (const int size : {0, 4}) {
     const Buffer<int> buffer = device().allocate<int>(size);
     EXPECT_EQ(buffer.slice(size).as<const char>().device(), device());

@@ -86,7 +86,8 @@ TEST(Format, RoundsInEachDirectionAsTheHostDoes) {
                                              {FE_UPWARD, Rounding::up}}) {
     std::fesetround(mode);
     for (int i = 0; i < 20'000 && !HasFailure(); ++i) {
-      const volatile std::uint64_t whole = random() >> random() % 64 << random() % 8;
+      const volatile std::uint64_t whole =
+          (random() >> random() % 64 << random() % 8) | 1U << i % 12;
       const volatile double wide = std::ldexp(static_cast<double>(static_cast<std::int64_t>(whole)),
                                               static_cast<int>(random() % 400) - 250);
       EXPECT_EQ(f32_format.encode(double{wide}, rounding),

@@ -2,7 +2,7 @@
 
 #include <cukiln/builder/mnemonic.hpp>
 #include <cukiln/builder/operand.hpp>
-#include <cukiln/name.hpp>
+#include <cukiln/owning_string_view.hpp>
 #include <cukiln/size.hpp>
 
 #include <array>
@@ -24,7 +24,7 @@ enum class Space : std::uint8_t { global, constant, shared, local, param };
 
 /// A variable, a parameter or a result: `{"n", u32}`, `{"tile", f32, 1024}`.
 struct Declaration {
-  Name name{};                           ///< As the PTX spells it.
+  OwningStringView name{};               ///< As the PTX spells it.
   Scalar type = b8;                      ///< Of each element.
   Size count = 1;                        ///< 1 for a scalar; 0 for an external array of any length.
   Size alignment{};                      ///< In bytes; if 0, the type's.

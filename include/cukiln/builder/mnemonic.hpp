@@ -3,7 +3,7 @@
 #include <cukiln/builder/operand.hpp>
 #include <cukiln/detail/operand_check.hpp>
 #include <cukiln/detail/site.hpp>
-#include <cukiln/name.hpp>
+#include <cukiln/owning_string_view.hpp>
 
 #include <concepts>
 #include <string_view>
@@ -19,9 +19,9 @@ namespace builder {
 ///
 /// Text in braces is a whole block of PTX, as in CUDA's `asm`: `%0`, `%1`… stand for the operands.
 struct Unchecked {
-  Name mnemonic{};  ///< The opcode with its suffixes, or a block.
-  int version = 0;  ///< The PTX version that it needs: 80 for 8.0.
-  Name target{};    ///< The target that it needs.
+  OwningStringView mnemonic{};  ///< The opcode with its suffixes, or a block.
+  int version = 0;              ///< The PTX version that it needs: 80 for 8.0.
+  OwningStringView target{};    ///< The target that it needs.
 };
 
 }  // namespace builder

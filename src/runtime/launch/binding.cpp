@@ -71,7 +71,8 @@ class Binding {
         given.kind == TypeKind::unknown || wanted.kind == TypeKind::unknown ||
         (is_unsized ? is_aggregate(given) || !argument_.name.empty() : are_alike(given, wanted));
     if (!suits && is_aggregate(given) && is_aggregate(wanted) && given.size != wanted.size) {
-      refuse(formatted(": the elements have {} bytes here and {} there", given.size, wanted.size));
+      refuse(formatted(": the elements have {} here and {} there", counted(given.size, "byte"),
+                       wanted.size));
     }
     if (!suits) refuse();
     std::uint64_t address = 0;

@@ -126,6 +126,8 @@ Module Kernel::module() const {
       std::shared_ptr<runtime::LoadedModule>(state_, &runtime::state_of(*this).module));
 }
 
+Device Kernel::device() const { return module().device(); }
+
 CUfunc_st* Kernel::native() const { return runtime::state_of(*this).native; }
 
 }  // namespace cukiln

@@ -23,10 +23,10 @@ dlpack::DeviceType device_type_of(const runtime::Context& context) {
 dlpack::TypeCode type_code_of(const Type& element) {
   switch (element.kind) {
     case TypeKind::boolean: return dlpack::boolean;
-    case TypeKind::signed_int4:
+    case TypeKind::signed_4bit:
     case TypeKind::signed_integer: return dlpack::signed_integer;
     case TypeKind::integer:
-    case TypeKind::unsigned_int4:
+    case TypeKind::unsigned_4bit:
     case TypeKind::unsigned_integer: return dlpack::unsigned_integer;
     case TypeKind::floating: return dlpack::floating;
     case TypeKind::bfloat16: return dlpack::bfloat;
@@ -115,8 +115,10 @@ void check_tensor_type(const dlpack::Tensor& tensor, const Type& element) {
       tensor.bits == 8 * element.size / element.components) {
     return;
   }
-  throw ArgumentError(formatted("the tensor holds {}, but the buffer's elements are {}",
-                                tensor_type_name(tensor), to_string(element)));
+  throw ArgumentError(
+      formatted("the tensor holds {}, but the buffer's elements are {}: import it as what it "
+                "holds, and use Buffer::as",
+                tensor_type_name(tensor), to_string(element)));
 }
 
 }  // namespace
@@ -136,7 +138,8 @@ Tensor* export_tensor(const Argument& buffer, const std::vector<Size>& shape) {
   const auto size = static_cast<std::int64_t>(lent->memory.bytes / element.size);
   if (shape.empty()) lent->shape = {size};
   if (element_count(lent->shape) != size) {
-    throw ArgumentError(formatted("the shape does not come to the buffer's {} elements", size));
+    throw ArgumentError(formatted("the shape does not come to the buffer's {} elements of {}", size,
+                                  to_string(element)));
   }
   const auto bits = static_cast<std::uint8_t>(8 * element.size / element.components);
   const std::uint16_t lanes =

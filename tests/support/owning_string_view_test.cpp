@@ -8,21 +8,28 @@
 namespace cukiln {
 namespace {
 
-TEST(Name, OutlivesTheTextThatItWasMadeOf) {
+TEST(OwningStringView, OutlivesTheTextThatItWasMadeOf) {
   std::string text = "first";
   const TraceOptions options{.name = text};
   const builder::ModuleOptions module{.target = text.c_str()};
   const builder::Declaration declaration{std::string_view(text)};
   builder::Unchecked unchecked{{text.data(), 3}};
   unchecked.target = TraceOptions(options).name;
+  struct Layer {
+    char name[8] = "first";
+  } layer;
+  const TraceOptions of_an_array{.name = std::as_const(layer).name};
   text.assign("XXXXX");
-  for (const Name& name : {options.name, module.target, declaration.name, unchecked.target}) {
+  layer.name[0] = 'X';
+  EXPECT_TRUE(of_an_array.name == "first");
+  for (const OwningStringView& name :
+       {options.name, module.target, declaration.name, unchecked.target}) {
     EXPECT_EQ(std::string(name), "first");
   }
   EXPECT_TRUE(unchecked.mnemonic == "fir");
 }
 
-TEST(Name, ServesWhereAStringViewDid) {
+TEST(OwningStringView, ServesWhereAStringViewDid) {
   static constexpr TraceOptions constant{.name = std::string_view("constant")};
   static_assert(constant.name.size() == 8 && constant.name.starts_with("con"));
   const std::string_view of_a_literal = TraceOptions{.name = "literal"}.name;
