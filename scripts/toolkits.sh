@@ -1,10 +1,14 @@
 #!/usr/bin/env bash
 # Runs the compile tests and a set of programs with NVIDIA's wheels of each CUDA that cukiln claims,
-# and compares NVRTC with nvcc on each. `--newest` does so with the newest wheels alone.
+# and compares the NVRTC of 12.4, 13.0 and 13.5 with nvcc. `--all` compares that of each, and
+# `--newest` does both with the newest wheels alone.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/install.sh --tests --wheels "$@"
+case ${1:-} in
+  "" | --all) scripts/install.sh --tests --wheels ;;
+  *) scripts/install.sh --tests --wheels "$@" ;;
+esac
 [[ -f build/bin/jit_test ]] || cmake --preset release -DCUKILN_TESTS=ON >/dev/null
 examples=(01_hello 03_template 05_shared_address 09_progress_by_hand)
 cmake --build build --parallel "$(nproc)" --target cukiln_command {jit,link,driver}_test "${examples[@]}"
@@ -32,5 +36,6 @@ test_toolkit() {
 export -f run_each test_toolkit
 printf '%s\0' "${toolkits[@]}" | xargs -0 -n 1 -P "$(nproc)" bash -c 'test_toolkit "$0"'
 
+(($# > 0)) || toolkits=("$versions"/{12.4,13.0,13.5})
 PATH=$PATH:$versions/13.0/nvidia/cu13/bin \
   python3 tests/toolkits/differential.py build/bin/cukiln build/differential "${toolkits[@]}"

@@ -125,8 +125,10 @@ TEST_F(Table, LoadsAndLinksFatbinsThatHavePtx) {
   std::string_view linked;
   ASSERT_EQ(linking.add(CU_JIT_INPUT_FATBINARY, fatbin, "a.fatbin"), CUDA_SUCCESS);
   ASSERT_EQ(linking.complete(linked), CUDA_SUCCESS);
+  const std::string linked_image(linked);
   int value = 0;
-  for (const void* image : std::array<const void*, 3>{fatbin.data(), &wrapper, linked.data()}) {
+  for (const void* image :
+       std::array<const void*, 3>{fatbin.data(), &wrapper, linked_image.data()}) {
     ASSERT_EQ(api.cuModuleLoadDataEx(&module_, image, 0, nullptr, nullptr), CUDA_SUCCESS);
     store(word_, value++);
     EXPECT_EQ(load(), value);

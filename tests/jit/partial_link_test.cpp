@@ -5,6 +5,10 @@
 #include "jit/answer.hpp"
 #include "support/text.hpp"
 
+// nvJitLink leaks a little in some links that fail, though its handle is destroyed.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" const char* __lsan_default_suppressions() { return "leak:libnvJitLink.so"; }
+
 namespace cukiln::test {
 namespace {
 

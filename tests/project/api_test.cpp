@@ -153,7 +153,7 @@ void devices_and_streams(const ck::Device& device) {
 }
 
 void memory(const ck::Device& device, const ck::Stream& stream) {
-  use(stream.device(), stream == stream, device.allocate<int>(1).device(),
+  use(stream.device(), stream == ck::Stream(), device.allocate<int>(1).device(),
       device.allocate_host<int>(1).device(), device.allocate_2d<int>(1, 1).device(),
       device.kernel([] {}).device(), device.kernel([] {}).module().device());
   const ck::Buffer<float> x = device.allocate<float>(4, stream);

@@ -242,7 +242,7 @@ TEST_P(KernelArguments, Fp8IsCheckedByItsFormatAndRoundsAsCudasOwn) {
                "__nv_fp8_e4m3*");
   EXPECT_ERROR(ArgumentError, narrow.launch({}, a, b, x, Float8E5M2(2.0)), "argument 4");
   EXPECT_ERROR(ArgumentError, narrow.launch({}, a.as<Int4x2>(), b, x, two), "Int4x2");
-  EXPECT_EQ(type_name<Float8E4M3>().text(), "__nv_fp8_e4m3");
+  EXPECT_EQ(type_name<Float8E4M3>(), "__nv_fp8_e4m3");
   struct OwnByte {
     std::uint8_t bits;
   };

@@ -110,11 +110,11 @@ void cuPointerGetAttributes(unsigned count, CUpointer_attribute* which, void** v
   for (const CUpointer_attribute attribute : std::span(which, count)) {
     // All attributes of an unknown address are zero.
     const auto give = [&, to = *values++]<class T>(T value) {
-      out(static_cast<T*>(to)) = &memory == &none ? T{} : value;
+      out(static_cast<T*>(to)) = &memory == &none ? static_cast<T>(0) : value;
     };
     switch (attribute) {
       case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
-        give(memory.is_on_host() ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE);
+        give(unsigned{memory.is_on_host() ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE});
         break;
       case CU_POINTER_ATTRIBUTE_DEVICE_POINTER: give(address); break;
       case CU_POINTER_ATTRIBUTE_HOST_POINTER: give(memory.is_on_host() ? address : 0); break;

@@ -121,7 +121,7 @@ class Scanner {
     }
     if (directive.name == "pragma") return;
     const std::string_view last = tokens.empty() ? directive.name : tokens.back();
-    directive.text = {hash.data(), last.data() + last.size()};
+    directive.text = {hash.begin(), last.end()};
 
     if (directive.name.starts_with("if")) ++conditions_;
     if (directive.name == "endif" && conditions_ > 0) --conditions_;
