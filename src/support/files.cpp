@@ -37,7 +37,8 @@ FileStatus to_status(const struct stat& raw) {
           .size = static_cast<std::uint64_t>(raw.st_size),
           .modified = raw.st_mtim.tv_sec * 1'000'000'000 + raw.st_mtim.tv_nsec,
           .identity = {raw.st_dev, raw.st_ino},
-          .is_ours_alone = raw.st_uid == geteuid() && (raw.st_mode & (S_IWGRP | S_IWOTH)) == 0};
+          .sole_writer =
+              (raw.st_mode & (S_IWGRP | S_IWOTH)) == 0 ? std::optional(raw.st_uid) : std::nullopt};
 }
 
 bool write_all(const FileDescriptor& file, std::string_view bytes) {
@@ -98,6 +99,8 @@ class FileReader {
 
 }  // namespace
 
+bool FileStatus::is_ours_alone() const { return sole_writer == geteuid(); }
+
 FileDescriptor::~FileDescriptor() {
   if (number_ >= 0) close(number_);
 }
@@ -124,13 +127,13 @@ bool is_folder(const std::string& path) {
   return status && status->kind == FileStatus::Kind::folder;
 }
 
-std::vector<std::string> list_folder(const std::string& path) {
+std::vector<std::string> list_folder(const std::string& path, std::string_view prefix) {
   std::vector<std::string> names;
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
   if (!folder) return names;
   while (const dirent* entry = readdir(folder.get())) {
     const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") names.emplace_back(name);
+    if (name != "." && name != ".." && name.starts_with(prefix)) names.emplace_back(name);
   }
   std::ranges::sort(names);
   return names;

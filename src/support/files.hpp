@@ -35,7 +35,10 @@ struct FileStatus {
   std::uint64_t size = 0;
   std::int64_t modified = 0;                         ///< In nanoseconds since 1970.
   std::pair<std::uint64_t, std::uint64_t> identity;  ///< The same for all paths to one file.
-  bool is_ours_alone = false;  ///< This user owns it, and no other may write to it.
+  std::optional<unsigned> sole_writer;  ///< Its owner, unless others may write to it too.
+
+  /// This user owns it, and no other may write to it.
+  bool is_ours_alone() const;
 };
 
 /// The largest file that is read: 2 GiB.
@@ -46,8 +49,8 @@ std::optional<FileStatus> file_status(const FileDescriptor& file);
 bool is_file(const std::string& path);
 bool is_folder(const std::string& path);
 
-/// The names in a folder, sorted; none if it cannot be read.
-std::vector<std::string> list_folder(const std::string& path);
+/// The names in a folder that begin with `prefix`, sorted; none if it cannot be read.
+std::vector<std::string> list_folder(const std::string& path, std::string_view prefix = {});
 
 /// All before the last slash; empty if there is none.
 std::string_view folder_of(std::string_view path);

@@ -57,7 +57,7 @@ image::SharedUnit DiskCache::find(const Hash& key) const {
   const FileDescriptor file = open_for_reading(path);
   // Code that another user could have written is not run.
   const auto status = file_status(file);
-  if (!status || !status->is_ours_alone || status->kind != FileStatus::Kind::regular)
+  if (!status || !status->is_ours_alone() || status->kind != FileStatus::Kind::regular)
     return nullptr;
   try {
     image::SharedUnit unit = image::restore_unit(read_file(file, path), key);

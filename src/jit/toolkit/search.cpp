@@ -57,7 +57,7 @@ bool visit_beside_program(const VisitRoot& visit) {
     folder = parent_of(folder);
     const std::string own = path_within(folder, ".toolkit");
     const auto status = file_status(own);
-    if (status && status->is_ours_alone && visit_versions(own, "cuda", "", visit)) return true;
+    if (status && status->is_ours_alone() && visit_versions(own, "cuda", "", visit)) return true;
   }
   return false;
 }

@@ -81,8 +81,8 @@ int nvrtc_version(const std::string& folder, int max_major) {
   constexpr std::string_view prefix = "libnvrtc-builtins.so.";
   constexpr int oldest = 12000;
   int newest = 0;
-  for (const std::string& name : list_folder(folder)) {
-    const int number = name.starts_with(prefix) ? version_number(name.substr(prefix.size())) : 0;
+  for (const std::string& name : list_folder(folder, prefix)) {
+    const int number = version_number(name.substr(prefix.size()));
     if (number < oldest || number / 1000 > max_major || number <= newest) continue;
     if (is_file(formatted("{}/libnvrtc.so.{}", folder, number / 1000))) newest = number;
   }
