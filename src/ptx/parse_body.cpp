@@ -28,7 +28,7 @@ class LocationTracker {
       lexer.expect("inlined_at");
       // The caller is the latest `.loc` with that place. It may itself have been inlined.
       const Location caller = read_place(lexer);
-      const auto found = latest_.find(source_line_of(caller));
+      const auto found = latest_.find(key_of(caller));
       location.inlined_at = found != latest_.end() ? found->second : remember(caller);
     }
     current_ = remember(location);
@@ -64,14 +64,14 @@ class LocationTracker {
     Index index = no_index;  // In `Function::locations`, once an instruction uses it.
   };
 
-  static LocationKey source_line_of(const Location& location) {
+  static LocationKey key_of(const Location& location) {
     return {location.file, location.line, location.column};
   }
 
   Index remember(const Location& location) {
     const auto [entry, is_new] = known_.try_emplace(location, static_cast<Index>(seen_.size()));
     if (is_new) seen_.push_back({location});
-    return latest_[source_line_of(location)] = entry->second;
+    return latest_[key_of(location)] = entry->second;
   }
 
   Function& function_;

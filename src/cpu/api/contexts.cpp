@@ -45,7 +45,7 @@ std::atomic<std::size_t>& limit_of(Context& context, CUlimit limit) {
 }  // namespace
 
 void cuDevicePrimaryCtxRetain(CUcontext* handle, CUdevice device) {
-  require(device == 0, CUDA_ERROR_INVALID_DEVICE);
+  require_device(device);
   require(handle != nullptr);
   const std::lock_guard lock(primary().mutex);
   if (primary().users == 0) give_handle(&primary().handle, std::make_shared<Context>(), nullptr);
@@ -54,7 +54,7 @@ void cuDevicePrimaryCtxRetain(CUcontext* handle, CUdevice device) {
 }
 
 void cuDevicePrimaryCtxRelease(CUdevice device) {
-  require(device == 0, CUDA_ERROR_INVALID_DEVICE);
+  require_device(device);
   const std::lock_guard lock(primary().mutex);
   require(primary().users > 0, CUDA_ERROR_INVALID_CONTEXT);
   if (--primary().users == 0) end_context(std::exchange(primary().handle, nullptr));
@@ -73,7 +73,7 @@ void cuCtxPopCurrent(CUcontext* handle) {
 }
 
 void cuCtxCreate(CUcontext* handle, unsigned, CUdevice device) {
-  require(device == 0, CUDA_ERROR_INVALID_DEVICE);
+  require_device(device);
   require(context_stack.depth < context_stack.handles.size(), CUDA_ERROR_OUT_OF_MEMORY);
   give_handle(handle, std::make_shared<Context>(), nullptr);
   cuCtxPushCurrent(*handle);

@@ -9,8 +9,6 @@
 namespace cukiln::cpu {
 namespace {
 
-void require_device(CUdevice device) { require(device == 0, CUDA_ERROR_INVALID_DEVICE); }
-
 void copy_text(char* to, int capacity, std::string_view text) {
   require(to != nullptr && capacity > 0);
   to[text.copy(to, capacity - 1)] = '\0';

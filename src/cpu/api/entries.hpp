@@ -22,6 +22,8 @@ inline void require(bool condition, CUresult otherwise = CUDA_ERROR_INVALID_VALU
 
 inline void require_success(CUresult status) { require(status == CUDA_SUCCESS, status); }
 
+inline void require_device(CUdevice device) { require(device == 0, CUDA_ERROR_INVALID_DEVICE); }
+
 /// Dereferences an output parameter, after checking it for null.
 template <class T>
 T& out(T* pointer) {

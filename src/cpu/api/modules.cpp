@@ -168,14 +168,15 @@ void cuModuleLoadDataEx(CUmodule* handle, const void* bytes, unsigned count, CUj
     std::memcpy(static_cast<void*>(&code), code + 8, sizeof code);
   if (begins_with("\177ELF")) refuse_machine_code(logs, "input");
   logs.reporting([&] {
-    const std::string text =
-        begins_with(image::fatbin_magic)
-            ? ptx_in(InputKind::fatbin, image::fatbin_at(code), "input", logs)[0].ptx
-            : "";
-    const std::shared_ptr<LoadedModule> loaded =
-        begins_with(image_magic)
-            ? load_linked(code + image_magic.size())
-            : load_units({read_unit(text.empty() ? std::string_view(code) : text, "input.ptx")});
+    std::shared_ptr<LoadedModule> loaded;
+    if (begins_with(image_magic)) {
+      loaded = load_linked(code + image_magic.size());
+    } else if (begins_with(image::fatbin_magic)) {
+      const auto members = ptx_in(InputKind::fatbin, image::fatbin_at(code), "input", logs);
+      loaded = load_units({read_unit(members[0].ptx, "input.ptx")});
+    } else {
+      loaded = load_units({read_unit(code, "input.ptx")});
+    }
     give_handle(handle, loaded, loaded->context.get());
   });
 }
