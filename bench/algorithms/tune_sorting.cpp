@@ -1,4 +1,7 @@
-// Times many plans of the radix sort and of the histogram, to choose the library's own.
+// Times many plans of the radix sort and of the histogram, to choose the library's own. The
+// arguments choose among `keys`, `pairs` and `histogram`.
+
+#include <set>
 
 #include "algorithms/plans.hpp"
 #include "algorithms/sort_workload.hpp"
@@ -11,7 +14,6 @@ namespace {
 using algorithms::Imposed;
 using algorithms::sorting::HistogramPlan;
 using algorithms::sorting::RadixPlan;
-using algorithms::sorting::ValueLoads;
 
 void tune_sort(int power, bool has_values) {
   std::printf("2^%d u32 %s, Gkeys/s\n", power, has_values ? "pairs" : "keys");
@@ -23,29 +25,6 @@ void tune_sort(int power, bool has_values) {
         const Imposed plan(RadixPlan{threads, items, resident, window});
         std::printf("  %d threads, %d resident, %2d items, window of %d %8.2f\n", threads, resident,
                     items, window, 1e-9 * work.size / medians({turn}, 3)[0]);
-      }
-    }
-  }
-}
-
-/// Each shape fits Hopper's registers without spills.
-void tune_value_loads(int power) {
-  std::printf("2^%d u32 pairs, by when the values are loaded, Gkeys/s\n", power);
-  const SortWorkload work{std::size_t{1} << power, true};
-  const Contender turn = work.turn([&](int set) { work.sort_set(set); });
-  for (const auto& [loads, name] : {std::pair{ValueLoads::before_look_back, "before the look-back"},
-                                    {ValueLoads::after_look_back, "after the look-back"},
-                                    {ValueLoads::after_keys, "after the keys"}}) {
-    for (const auto [threads, resident, items] : {std::array{384, 3, 12},
-                                                  {384, 3, 16},
-                                                  {384, 2, 20},
-                                                  {384, 2, 24},
-                                                  {512, 2, 16},
-                                                  {512, 2, 20}}) {
-      for (const int window : {4, 8}) {
-        const Imposed plan(RadixPlan{threads, items, resident, window, 0, loads});
-        std::printf("  %-20s %d threads, %d resident, %2d items, window of %d %8.2f\n", name,
-                    threads, resident, items, window, 1e-9 * work.size / medians({turn}, 3)[0]);
       }
     }
   }
@@ -68,10 +47,12 @@ void tune_histogram() {
 }  // namespace
 }  // namespace cukiln::bench
 
-int main() {
+int main(int count, char** words) {
+  const std::set<std::string> chosen(words + 1, words + count);
+  const auto wants = [&](const char* name) { return chosen.empty() || chosen.contains(name); };
   for (const int power : {16, 20, 24, 27}) {
-    for (const bool has_values : {false, true}) cukiln::bench::tune_sort(power, has_values);
+    if (wants("keys")) cukiln::bench::tune_sort(power, false);
+    if (wants("pairs")) cukiln::bench::tune_sort(power, true);
   }
-  for (const int power : {24, 27}) cukiln::bench::tune_value_loads(power);
-  cukiln::bench::tune_histogram();
+  if (wants("histogram")) cukiln::bench::tune_histogram();
 }

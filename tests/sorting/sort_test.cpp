@@ -87,15 +87,6 @@ TEST_P(Sorts, LookBackOverAnyNumberOfTilesWithCountsOfEitherWidth) {
   }
 }
 
-TEST_P(Sorts, MayLoadTheValuesLater) {
-  using enum algorithms::sorting::ValueLoads;
-  for (const auto loads : {after_look_back, after_keys}) {
-    const Imposed plan(
-        RadixPlan{.threads = 256, .items = 5, .resident_blocks = 1, .value_loads = loads});
-    expect_stable<std::int16_t>(1500, false);
-  }
-}
-
 TEST_P(Sorts, OrderManyKeysByTheirOwnPlans) {
   expect_stable<float>(9'001, true);
   const std::size_t count = is_gpu() ? 3'000'001 : 130'001;

@@ -14,11 +14,12 @@ namespace {
 
 std::size_t tile_size(const RadixPlan& plan) { return std::size_t(plan.threads) * plan.items; }
 
-/// The bytes that a key and one part of its value take in shared memory.
-std::size_t staged_bytes(const Records& records, ValueLoads loads = ValueLoads::before_look_back) {
-  const std::size_t value = records.values.bytes.empty() ? 0 : records.values.element_size;
-  const std::size_t key = records.keys.element_size, part = value == 0 ? 0 : access_width(value);
-  return loads == ValueLoads::after_keys ? std::max(key, part) : key + part;
+/// The keys and then each part of the values pass through the same shared memory, with this many
+/// bytes for each.
+std::size_t staged_bytes(const Records& records) {
+  const std::size_t part =
+      records.values.bytes.empty() ? 0 : access_width(records.values.element_size);
+  return std::max(records.keys.element_size, part);
 }
 
 /// For each tile and digit, one word tells the later tiles how many such keys there are. Its top
@@ -152,9 +153,7 @@ class DigitPass {
     }
     barrier();
 
-    const bool takes_turns = plan_.value_loads == ValueLoads::after_keys;
-    const OutputArray staged_keys(
-        dynamic_shared<char>() + (takes_turns ? 0 : part_bytes() * capacity()), keys_.run);
+    const OutputArray staged_keys(dynamic_shared<char>(), keys_.run);
     Words ranks;
     ranks.reserve(keys.size());
     for (const Words& key : keys) {
@@ -162,8 +161,6 @@ class DigitPass {
       staged_keys.set(ranks.back(), key);
     }
 
-    const bool loads_early = plan_.value_loads == ValueLoads::before_look_back;
-    std::vector<Words> values = loads_early ? load_values(0) : std::vector<Words>();
     const Pointer<Count> offsets = shared<Count>(digit_values);
     CK_IF (has_digit) {
       CK_IF (tile != 0) {
@@ -172,26 +169,15 @@ class DigitPass {
       }
       offsets[thread_] = before - start;
     }
-    if (takes_turns) return store_in_turns(staged_keys, offsets, ranks);
-    if (!loads_early) values = load_values(0);
-    stage_values(values, ranks);
     barrier();
-
-    store_tile(staged_keys, offsets, 0, true);
-    if (values_.parts() <= 1) return;
-    CK_FOR (part, 1, values_.parts(), Unroll{1}) {
-      barrier();
-      stage_values(load_values(part), ranks);
-      barrier();
-      store_tile(staged_keys, offsets, part, false);
-    }
+    const Words digits = store_keys(staged_keys, offsets);
+    if (values_.parts() == 0) return;
+    CK_FOR (part, 0, values_.parts(), Unroll{1}) store_values(part, ranks, digits, offsets);
   }
 
  private:
   int warps() const { return plan_.threads / warp_size; }
   int capacity() const { return static_cast<int>(tile_size(plan_)); }
-  int part_bytes() const { return values_.parts() > 0 ? static_cast<int>(values_.width) : 0; }
-  OutputArray staged_values() const { return {dynamic_shared<char>(), values_.part()}; }
 
   Value<unsigned> digit_of(const Words& key) const {
     return order_.digit(order_.code(key), place_ * digit_bits);
@@ -222,68 +208,45 @@ class DigitPass {
     return shuffle(first, last_peer) + up_to_own - 1;
   }
 
-  std::vector<Words> load_values(const Value<int>& part) const {
-    if (values_.parts() == 0) return {};
-    const InputArray source = values_.source(part);
-    return load_tile(source, Words(source.words()));
-  }
-
-  void stage_values(const std::vector<Words>& values, const Words& ranks) const {
-    const OutputArray staged = staged_values();
-    for (std::size_t i = 0; i < values.size(); ++i) staged.set(ranks[i], values[i]);
-  }
-
-  void store_tile(const OutputArray& staged_keys, const Pointer<Count>& offsets,
-                  const Value<int>& part, bool with_keys) const {
-    const OutputArray keys = staged_keys + thread_, values = staged_values() + thread_;
-    const OutputArray target = values_.target(part);
-    const auto store = [&](const auto& index) {
-      const Words key = keys[index];
-      const Value<Count> to = offsets[digit_of(key)] + cast<unsigned>(thread_ + index);
-      if (with_keys) sorted_.set(to, key);
-      if (values_.parts() > 0) target.set(to, values[index]);
-    };
+  /// Visits the thread's places in the sorted tile.
+  void for_each_place(const auto& visit) const {
     CK_IF (count_ == capacity()) {
-      for (int i = 0; i < plan_.items; ++i) store(i * plan_.threads);
+      for (int i = 0; i < plan_.items; ++i) visit(i, thread_ + i * plan_.threads);
     } CK_ELSE {
-      CK_FOR (index, 0, count_ - thread_, plan_.threads, Unroll{1}) store(index);
+      for (int i = 0; i < plan_.items; ++i) {
+        CK_IF (count_ - thread_ > i * plan_.threads) visit(i, thread_ + i * plan_.threads);
+      }
     }
   }
 
-  /// Stores the keys and then each part of the values, through the same shared memory.
-  void store_in_turns(const OutputArray& staged_keys, const Pointer<Count>& offsets,
-                      const Words& ranks) const {
-    const auto for_each_item = [&](const auto& visit) {
-      CK_IF (count_ == capacity()) {
-        for (int i = 0; i < plan_.items; ++i) visit(i, thread_ + i * plan_.threads);
-      } CK_ELSE {
-        for (int i = 0; i < plan_.items; ++i) {
-          CK_IF (count_ - thread_ > i * plan_.threads) visit(i, thread_ + i * plan_.threads);
-        }
-      }
-    };
-    constexpr int in_word = 32 / digit_bits;
-    Words digits(divide_up(plan_.items, in_word));
-    barrier();
-    for_each_item([&](int i, const Value<int>& place) {
-      const Words key = staged_keys[place];
+  /// Returns the digits of the thread's places, packed.
+  Words store_keys(const OutputArray& staged, const Pointer<Count>& offsets) const {
+    Words digits(divide_up(plan_.items, digits_in_word));
+    for_each_place([&](int i, const Value<int>& place) {
+      const Words key = staged[place];
       const Value<unsigned> digit = digit_of(key);
-      digits[i / in_word] |= digit << i % in_word * digit_bits;
+      digits[i / digits_in_word] |= digit << i % digits_in_word * digit_bits;
       sorted_.set(offsets[digit] + cast<unsigned>(place), key);
     });
-    if (values_.parts() == 0) return;
-    CK_FOR (part, 0, values_.parts(), Unroll{1}) {
-      const std::vector<Words> values = load_values(part);
-      barrier();
-      stage_values(values, ranks);
-      barrier();
-      const OutputArray staged = staged_values(), target = values_.target(part);
-      for_each_item([&](int i, const Value<int>& place) {
-        const auto digit = digits[i / in_word] >> i % in_word * digit_bits & (digit_values - 1);
-        target.set(offsets[digit] + cast<unsigned>(place), staged[place]);
-      });
-    }
+    return digits;
   }
+
+  void store_values(const Value<int>& part, const Words& ranks, const Words& digits,
+                    const Pointer<Count>& offsets) const {
+    const OutputArray staged(dynamic_shared<char>(), values_.part()), target = values_.target(part);
+    const InputArray source = values_.source(part);
+    const std::vector<Words> values = load_tile(source, Words(source.words()));
+    barrier();
+    for (std::size_t i = 0; i < values.size(); ++i) staged.set(ranks[i], values[i]);
+    barrier();
+    for_each_place([&](int i, const Value<int>& place) {
+      const auto digit =
+          digits[i / digits_in_word] >> i % digits_in_word * digit_bits & (digit_values - 1);
+      target.set(offsets[digit] + cast<unsigned>(place), staged[place]);
+    });
+  }
+
+  static constexpr int digits_in_word = 32 / digit_bits;
 
   Specialized<RadixPlan> plan_;
   NumberOrder order_;
@@ -333,7 +296,7 @@ void sort_by_digits(const Invocation& call, const Records& records, const KeyOrd
     std::swap(from, to);
   }
   const Grid grid{divide_up(records.length, tile_size(plan)), plan.threads, plan.resident_blocks,
-                  tile_size(plan) * staged_bytes(records, plan.value_loads)};
+                  tile_size(plan) * staged_bytes(records)};
   for (int place = 0; place < places; ++place) {
     launch(call, grid,
            [&] { trace_body(DigitPass<Count>(plan, order, from, to, counters, place)); });
@@ -345,13 +308,15 @@ void sort_by_digits(const Invocation& call, const Records& records, const KeyOrd
 
 RadixPlan plan_radix_sort(const DeviceInfo& device, const Records& records) {
   const auto staged = static_cast<int>(staged_bytes(records));
-  // Three such blocks fit Hopper's registers and shared memory, and one fits every GPU's 64 KiB.
-  const int most_items = records.keys.element_size == 8 ? 14 : 20;
-  RadixPlan plan{.threads = 384, .items = std::min(128 / staged, most_items), .resident_blocks = 3};
-  if (staged <= 2) {
+  const bool has_values = !records.values.bytes.empty();
+  // So many such blocks fit Hopper's registers and shared memory, and one fits every GPU's 64 KiB.
+  RadixPlan plan{.threads = 384, .items = staged == 8 ? 14 : 20, .resident_blocks = 3};
+  // Pairs wait for memory, which takes the longer runs of a longer tile faster.
+  if (has_values) plan = {.threads = 512, .items = std::min(88 / staged, 22), .resident_blocks = 2};
+  if (staged <= 2 && !has_values) {
     // A tile of small keys must be long, or its status would be a large share of it.
     plan = {.threads = 1024 / staged, .items = 16, .resident_blocks = staged};
-  } else if (records.length < 2 * tile_size(plan) * device.multiprocessors) {
+  } else if (records.length < std::size_t{12'000} * device.multiprocessors) {
     // Shorter tiles occupy more multiprocessors. They all run at once, so look-backs reach further.
     plan = {.threads = 512, .items = std::min(64 / staged, 8), .resident_blocks = 2, .window = 8};
   }

@@ -20,20 +20,12 @@ struct Records {
   }
 };
 
-/// When a pass of the radix sort loads a tile's values.
-enum class ValueLoads : int {
-  before_look_back,  ///< They arrive meanwhile, but the look-back's loads queue behind them.
-  after_look_back,
-  after_keys,  ///< They then reuse the keys' shared memory, for two more barriers.
-};
-
 struct RadixPlan {
   int threads;  ///< At least one for each value of a digit.
   int items;    ///< Keys for each thread.
   int resident_blocks;
   int window = 4;   ///< How many earlier tiles a look-back reads at once.
   int is_wide = 0;  ///< Whether counts have 64 bits.
-  ValueLoads value_loads = ValueLoads::before_look_back;
 };
 
 RadixPlan plan_radix_sort(const DeviceInfo& device, const Records& records);
