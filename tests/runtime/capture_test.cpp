@@ -3,6 +3,8 @@
 #include <cukiln/algorithms.hpp>
 #include <cukiln/cukiln.hpp>
 
+#include <future>
+
 #include "runtime/device/context.hpp"
 #include "runtime/kernels.hpp"
 
@@ -187,6 +189,9 @@ TEST_P(Captures, SurviveAllElseThatAnyThreadDoes) {
 
 TEST_P(Captures, SurviveAnotherThreadsPollsAsTheyBegin) {
   const Stream stream = Stream::borrow(device(), native_);
+  begin();
+  stream.record();  // From now on cukiln knows that this thread captures it.
+  end();
   std::atomic<bool> has_ended = false;
   const std::jthread other([&] {
     for (int turn = 0; turn < 40; ++turn) use_the_device(turn % 2);
@@ -196,6 +201,23 @@ TEST_P(Captures, SurviveAnotherThreadsPollsAsTheyBegin) {
     begin();
     ASSERT_NO_THROW(end());
   }
+}
+
+// NVIDIA's driver crashes if a record there races with the start of the next capture.
+TEST_P(Captures, LeaveTheirStreamAloneOnOtherThreads) {
+  const Stream stream = Stream::borrow(device(), native_);
+  const auto reachable = [] { return runtime::state_of(device()).streams.in_reach().size(); };
+  const auto from_afar = [&] { return std::async(std::launch::async, reachable).get(); };
+  EXPECT_EQ(from_afar(), reachable());
+  begin();
+  stream.record();
+  end();
+  EXPECT_EQ(from_afar(), reachable() - 1);
+  const Buffer<int> value = device().zeros<int>(1);
+  value.fill(1, stream);
+  EXPECT_EQ(from_afar(), reachable());
+  stream.wait();
+  EXPECT_EQ(from_afar(), reachable() - 1);
 }
 
 TEST_P(Captures, MemoryOfEarlierWorkOutlivesThem) {

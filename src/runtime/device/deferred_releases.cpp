@@ -122,7 +122,10 @@ bool DeferredReleases::release_if_idle(Effort effort) {
   // Later entries are excluded: they may be in use on a stream that has already been polled.
   const std::uint64_t end = blocking_released_ + blocking_.size();
   lock.unlock();
-  if (streams_.has_capture() || !std::ranges::all_of(streams_.all(), &Queue::is_idle)) return false;
+  const auto is_idle = [&](const SharedQueue& queue) {
+    return (effort == Effort::full || !queue->is_another_threads()) && queue->is_idle();
+  };
+  if (streams_.has_capture() || !std::ranges::all_of(streams_.in_reach(), is_idle)) return false;
   lock.lock();
   for (; blocking_released_ < end; ++blocking_released_, blocking_.pop_front()) {
     blocking_bytes_ -= blocking_.front().bytes;

@@ -45,7 +45,8 @@ class DeferredReleases {
   bool is_empty() const;
 
  private:
-  /// A sweep polls many streams. An amortized one is skipped until calls have earned enough credit.
+  /// A sweep polls many streams. An amortized one is skipped until calls have earned enough credit,
+  /// and takes another thread's lent stream for busy.
   enum class Effort { amortized, full };
 
   struct KeptOwner {

@@ -67,7 +67,7 @@ void wait_for_running_kernels(Context& context, const std::string& names) {
   // The rounds are limited, since other threads may keep the device busy for ever.
   for (int round = 0; round < 3; ++round) {
     std::vector<std::unique_ptr<const NativeEvent>> ends;
-    for (const SharedQueue& queue : context.streams.all()) {
+    for (const SharedQueue& queue : context.streams.in_reach()) {
       if (auto end = queue->is_idle() ? nullptr : queue->try_mark_end())
         ends.push_back(std::move(end));
     }

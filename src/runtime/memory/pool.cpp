@@ -94,7 +94,7 @@ void Pool::admit(CUdevice peer) const {
 }
 
 bool Pool::is_settled() const {
-  return std::ranges::all_of(streams_.all(), &Queue::is_idle) && reclaim_.is_idle();
+  return std::ranges::all_of(streams_.in_reach(), &Queue::is_idle) && reclaim_.is_idle();
 }
 
 void Pool::trim() {

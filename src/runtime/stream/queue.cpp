@@ -73,8 +73,16 @@ CUstream Queue::lend() const {
   if (is_lent()) return reach() == native_ ? native_ : lent_native();
   const Connection::Current current(connection);
   if (connection.table.cuStreamQuery(native_) != CUDA_SUCCESS) ++uses_;
+  last_user_ = this_thread_number();
   is_lent_ = true;
   return native_;
+}
+
+bool Queue::is_another_threads() const {
+  if (is_this_threads() || capture) return false;
+  return observe([&](CUstream stream) {
+    return stream == native_ && stream != nullptr && stream != CU_STREAM_LEGACY;
+  });
 }
 
 bool Queue::is_captured() const {
@@ -89,8 +97,10 @@ bool Queue::is_captured() const {
     const Connection::Current current(connection);
     status = observe(ask);
   }
-  return status == CUDA_SUCCESS ? state != CU_STREAM_CAPTURE_STATUS_NONE
-                                : status == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
+  if (status != CUDA_SUCCESS) return status == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
+  if (state == CU_STREAM_CAPTURE_STATUS_NONE) return false;
+  was_captured_ = true;
+  return true;
 }
 
 const Queue& Queue::recorder_if_captured(Context& context) const {
@@ -140,13 +150,16 @@ std::unique_ptr<const NativeEvent> Queue::mark_end() const {
 
 bool Queue::is_idle() const {
   if (!is_lent()) return observe([&](CUstream stream) { return connection.cuStreamQuery(stream); });
+  const std::uint64_t uses = uses_;
   const auto end = try_mark_end();
   if (!end) return false;
   // Even an idle stream may take a moment to reach a new event.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(20);
   while (std::chrono::steady_clock::now() < deadline && !end->is_reached()) {
   }
-  return end->is_reached();
+  if (!end->is_reached()) return false;
+  note_finished(uses);
+  return true;
 }
 
 void Queue::wait() const {

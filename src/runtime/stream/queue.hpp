@@ -38,7 +38,9 @@ class NativeEvent {
 /// A native stream, destroyed with this object unless it is borrowed; or a graph's capture.
 ///
 /// Other code may capture a stream that it lent or was lent, and then a poll or a wait would
-/// invalidate that capture. Such a stream is observed only through events, which do no harm.
+/// invalidate that capture. Such a stream is observed only through events. The driver
+/// crashes if one is recorded just as another thread begins or ends a capture, so those that are
+/// not needed are left out.
 class Queue {
  public:
   /// Creates a stream. Id 0 marks the runtime's internal streams, which buffers do not track.
@@ -69,6 +71,13 @@ class Queue {
   const Queue& recorder_if_captured(Context& context) const;
   /// Whether only this thread can be expected to begin a capture of it.
   bool is_this_threads() const { return !is_lent() || last_user_ == this_thread_number(); }
+
+  /// Whether another thread may begin a capture of it at any moment.
+  bool is_another_threads() const;
+  /// Whether that thread is known to capture it, and it holds none of cukiln's work.
+  bool is_left_alone() const {
+    return was_captured_ && !has_unfinished_uses() && is_another_threads();
+  }
 
   /// Returns `call(stream)` for a stream ordered after all work queued so far. The caller need not
   /// hold the Stream. `call` must not block, since a borrowed stream cannot be returned to its
@@ -120,7 +129,8 @@ class Queue {
   mutable std::atomic<bool> is_lent_ = false;
   mutable std::atomic<std::uint64_t> uses_ = 0;
   mutable std::atomic<std::uint64_t> finished_uses_ = 0;
-  mutable std::atomic<std::uint64_t> last_user_ = 0;  // A thread's number.
+  mutable std::atomic<std::uint64_t> last_user_ = this_thread_number();
+  mutable std::atomic<bool> was_captured_ = false;
   mutable std::unique_ptr<const Queue> recorder_;
 };
 

@@ -1,6 +1,7 @@
 #include "runtime/stream/registry.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "runtime/graph/capture.hpp"
 
@@ -31,7 +32,7 @@ void Usage::note_new(const Queue& queue, const StreamRegistry& streams) {
 }
 
 std::vector<SharedQueue> Usage::queues(const StreamRegistry& streams) const {
-  if (is_everywhere()) return streams.all();
+  if (is_everywhere()) return streams.in_reach();
   std::vector<SharedQueue> found;
   const auto add = [&](std::uint64_t id) {
     SharedQueue queue = id == 0 ? nullptr : streams.find(id);
@@ -160,6 +161,12 @@ SharedQueue StreamRegistry::find(std::uint64_t id) const {
 std::vector<SharedQueue> StreamRegistry::all() const {
   const std::lock_guard lock(mutex_);
   return values_of(by_id_);
+}
+
+std::vector<SharedQueue> StreamRegistry::in_reach() const {
+  std::vector<SharedQueue> queues = all();
+  std::erase_if(queues, std::mem_fn(&Queue::is_left_alone));
+  return queues;
 }
 
 std::size_t StreamRegistry::size() const {

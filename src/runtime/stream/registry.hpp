@@ -74,6 +74,8 @@ class StreamRegistry {
 
   SharedQueue find(std::uint64_t id) const;
   std::vector<SharedQueue> all() const;
+  /// All but those that are left alone for another thread's captures.
+  std::vector<SharedQueue> in_reach() const;
   std::size_t size() const;
 
  private:
