@@ -101,12 +101,11 @@ Value<T> Functions<T>::tanh(In x) {
     const Real size = select(abs(x) > 10, 10.0F, abs(x));
     const Real shifted = fma(size, -2 * log2e.high, shift);
     const Real scale = bit_cast<float>(bit_cast<int>(shifted) << fraction_bits);
-    // Half of the reduced argument, and half of its expm1.
-    const Real rest = fma(shifted - shift, -ln2.high / 2, -size);
-    const Real tail = series(rest, 6, [](int k) { return (2 << k) * over_factorial(k + 2); });
-    const Real above = fma(fma(rest * rest, tail, rest), scale + scale, scale - 1);
-    // The divisor is from 1 to 2, where these steps round correctly from any device's estimate.
-    const Real below = above + 2;
+    const Real r = fma(shifted - shift, ln2.high / 2, size);
+    // With b = r coth r - r, e^2r is (b + 2r) / b, so the result takes only one division.
+    const Real b = fma(r, fma(r, fma(r * r, -0.02214F, 0.33333263F), -1.0F), one);
+    const Real above = fma(fma(scale, -0.5F, 0.5F), b, r), below = fma(scale, b, above);
+    // The divisor is from 1/2 to 2, where these steps round correctly from any device's estimate.
     Real inverse;
     instruction("rcp.approx.ftz.f32", inverse, below);
     inverse = fma(inverse, fma(-below, inverse, one), inverse);
