@@ -57,9 +57,13 @@ void example_gemm_row(Runner& runner) {
 }
 
 /// GELU in its tanh form.
-Value<float> gelu(Value<float> x, bool has_fast_tanh) {
+enum class Activation { gelu, fast_gelu, relu };
+
+Value<float> activate(Value<float> x, Activation activation) {
+  if (activation == Activation::relu) return max(x, 0.0F);
   const Value<float> inner = x * (0.7978845608F + 0.7978845608F * 0.044715F * x * x);
-  return 0.5F * x * (1.0F + (has_fast_tanh ? fast::tanh(inner) : cukiln::tanh(inner)));
+  return 0.5F * x *
+         (1.0F + (activation == Activation::fast_gelu ? fast::tanh(inner) : cukiln::tanh(inner)));
 }
 
 }  // namespace
@@ -110,7 +114,7 @@ void compare_gemm_types(Runner& runner) {
 
 namespace {
 
-void fused_row(Runner& runner, const char* name, double target, bool has_fast_tanh) {
+void fused_row(Runner& runner, const char* name, double target, Activation activation) {
   const GemmCase shape{.m = 8192, .n = 4096, .k = 1024, .is_b_transposed = true};
   const Work work = GemmProblem<BFloat16>::work_of(shape, target, name);
   runner.row(work.name, [&] {
@@ -120,12 +124,14 @@ void fused_row(Runner& runner, const char* name, double target, bool has_fast_ta
     const auto bias = random_buffer<BFloat16>(shape.n);
     const auto residual = random_buffer<BFloat16>(shape.m * shape.n);
     problem.options.epilogue = [&](auto value, auto row, auto column) {
-      return gelu(value + bias[column], has_fast_tanh) + residual[row * shape.n + column];
+      return activate(value + bias[column], activation) + residual[row * shape.n + column];
     };
     const auto pytorch = [&](bool is_compiled) {
-      return python_turn(formatted("fused m={} n={} k={} amplitude={} is_compiled={:d}", shape.m,
-                                   shape.n, shape.k, weight_amplitude, is_compiled),
-                         work.calls());
+      return python_turn(
+          formatted("fused m={} n={} k={} amplitude={} is_compiled={:d} is_relu={:d}", shape.m,
+                    shape.n, shape.k, weight_amplitude, is_compiled,
+                    activation == Activation::relu),
+          work.calls());
     };
     const auto ours = [&](auto& set) { problem.run_ours(set); };
     compare(
@@ -138,8 +144,9 @@ void fused_row(Runner& runner, const char* name, double target, bool has_fast_ta
 }  // namespace
 
 void compare_fused_gemm(Runner& runner) {
-  fused_row(runner, "fused gemm", 1.1, false);
-  fused_row(runner, "by fast::tanh", 0, true);
+  fused_row(runner, "fused GELU", 1.1, Activation::gelu);
+  fused_row(runner, "by fast::tanh", 0, Activation::fast_gelu);
+  fused_row(runner, "fused ReLU", 1.1, Activation::relu);
 }
 
 }  // namespace cukiln::bench

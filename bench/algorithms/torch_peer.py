@@ -67,12 +67,17 @@ def prepare_random(distribution: str, size: int) -> Work:
     return Work(x.normal_ if distribution == "normal" else x.uniform_)
 
 
-def layer(x: Tensor, weight: Tensor, bias: Tensor, residual: Tensor) -> Tensor:
+def gelu_layer(x: Tensor, weight: Tensor, bias: Tensor, residual: Tensor) -> Tensor:
     return functional.gelu(functional.linear(x, weight, bias), approximate="tanh") + residual
 
 
-def prepare_fused(m: int, n: int, k: int, amplitude: float, is_compiled: int) -> Work:
+def relu_layer(x: Tensor, weight: Tensor, bias: Tensor, residual: Tensor) -> Tensor:
+    return functional.relu(functional.linear(x, weight, bias)) + residual
+
+
+def prepare_fused(m: int, n: int, k: int, amplitude: float, is_compiled: int, is_relu: int) -> Work:
     operands = random(m, k), random(n, k, amplitude=amplitude), random(n), random(m, n)
+    layer = relu_layer if is_relu else gelu_layer
     function = torch.compile(layer, dynamic=False, fullgraph=True) if is_compiled else layer
     return Work(lambda: function(*operands), hides_host=True)
 

@@ -73,9 +73,9 @@ TileBlock::TileBlock(const Config& given, const DeviceInfo& info, std::string_vi
       outer_(std::exchange(current_block, this)) {
   note_in_trace({capability, consumers, cluster, shared_limit});
   tensor_maps.reserve(4);
-  if (capability < 90) return;
-  instruction("griddepcontrol.wait");
-  instruction("griddepcontrol.launch_dependents");
+  // `specialize` waits again. So this wait is dropped unless memory is used before then, and the
+  // block sets itself up while the previous kernel still runs.
+  if (capability >= 90) instruction("griddepcontrol.wait");
 }
 
 TileBlock::~TileBlock() { current_block = outer_; }

@@ -41,7 +41,7 @@ struct DestinationState {
       global.make_map(tensor, box.lines, box.width);
       TileBlock::current().has_bulk_stores = true;
     }
-    note_in_trace({rows, columns, global.alignment > size, global.map.has_value()});
+    note_in_trace({rows, columns, global.alignment, global.map.has_value()});
   }
 };
 
@@ -90,7 +90,7 @@ void store_chunk(const DestinationState& to, const Corner& corner, const SharedS
   const GlobalTensor& global = to.global;
   const GlobalAddresses& tensor = to.addresses;
   const Value<unsigned>& lane = TileBlock::current().lane;
-  const int together = std::cmp_greater(global.alignment, global.type.size) ? 2 : 1;
+  const int together = std::min<int>(global.alignment / global.type.size, 16 / sizeof(T));
   const int across = std::min(staged.length / together, warp_threads), down = warp_threads / across;
   const Value<int> last_line = tensor.lines - corner.line - 1;
   const Value<int> last_place = tensor.length - corner.place - together;
@@ -108,8 +108,10 @@ void store_chunk(const DestinationState& to, const Corner& corner, const SharedS
     const Value<int> place = min(own_place + more_places, last_place);
     const auto read = load_numbers<T>(staged.first + offset_of(staged, line, place * sizeof(T)),
                                       staged.type, together);
+    // In 64 bits, the assembler sees that neighbours' addresses differ by a constant.
+    const Value<std::int64_t> outer = corner.line + line, first = corner.place + place;
     for (int i = 0; i < together; ++i) {
-      const Value<int> outer = corner.line + line, inner = corner.place + place + i;
+      const Value<std::int64_t> inner = first + i;
       const auto finish = [&] {
         return global.is_transposed ? epilogue(read[i], inner, outer)
                                     : epilogue(read[i], outer, inner);

@@ -146,6 +146,10 @@ void specialize(const std::function<void()>& producer,
   if (block.cluster > 1) instruction("fence.mbarrier_init.release.cluster");
   barrier();
   if (block.cluster > 1) sync_cluster();
+  if (block.capability >= 90) {
+    instruction("griddepcontrol.wait");
+    instruction("griddepcontrol.launch_dependents");
+  }
   CK_IF (block.warp >= warps) {
     run_producer(block, library, producer);
   } CK_ELSE {

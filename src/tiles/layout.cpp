@@ -93,7 +93,8 @@ void write_run(const SharedState& to, const Value<unsigned>& row, const TileStat
   Cursor cursor(to, row + block.lane / 4, first_own_column());
   // A store of two floats ties their registers, and a product by fused multiply-adds then takes a
   // quarter longer.
-  const int together = to.is_transposed || to.type == type_of<float> ? 1 : 2;
+  const bool is_from_wgmma = from.product > 0;
+  const int together = to.is_transposed || (to.type == type_of<float> && !is_from_wgmma) ? 1 : 2;
   for (int j = 0; j < count; j += together) {
     for (int i = 0; i < 2; ++i) {
       store_numbers(cursor.at(own_row(i), own_column(j)), to.type,

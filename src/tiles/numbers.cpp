@@ -38,15 +38,23 @@ std::vector<Value<T>> load_numbers(const Pointer<char>& from, const Type& type, 
 
 template <class T>
 void store_numbers(const Pointer<char>& to, const Type& type, std::span<const Value<T>> values) {
-  if (values.size() == 2 && has_16_bits(type) && sizeof(T) == sizeof(float)) {
-    *to.as<unsigned>() = pack_pair(values[0], values[1], type);
+  if (values.size() > 1 && has_16_bits(type) && sizeof(T) == sizeof(float)) {
+    const auto pair = [&](int i) { return pack_pair(values[i], values[i + 1], type); };
+    if (values.size() == 2) {
+      *to.as<unsigned>() = pair(0);
+    } else {
+      *to.as<Vector<unsigned, 2>>() = {pair(0), pair(2)};
+    }
     return;
   }
   with_number(type, [&]<class Stored>(Stored) {
+    const auto at = [&](int i) { return cast<Stored>(values[i]); };
     if (values.size() == 1) {
-      *to.as<Stored>() = cast<Stored>(values[0]);
+      *to.as<Stored>() = at(0);
+    } else if (values.size() == 2) {
+      *to.as<Vector<Stored, 2>>() = {at(0), at(1)};
     } else {
-      *to.as<Vector<Stored, 2>>() = {cast<Stored>(values[0]), cast<Stored>(values[1])};
+      *to.as<Vector<Stored, 4>>() = {at(0), at(1), at(2), at(3)};
     }
   });
 }

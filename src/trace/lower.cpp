@@ -61,6 +61,34 @@ builder::Function declare_kernel(const builder::Module& module, const Tape& tape
   return module.kernel(options.name, parameters, bounds_of(tape, options), {});
 }
 
+/// Whether the node waits for the previous kernel, and another such wait is sure to come before
+/// anything that could notice.
+bool is_needless_wait(const Tape& tape, NodeIndex at) {
+  constexpr std::string_view wait = "griddepcontrol.wait";
+  if (tape.text_of(tape.nodes[at]) != wait) return false;
+  int depth = 0;
+  bool takes_address = false;
+  for (const Node& node : std::span(tape.nodes).subspan(at + 1)) {
+    depth += int{opens_block(node)} - int{node.op == Op::end};
+    const bool leaves_block = depth < 0 || (depth == 0 && node.op == Op::begin_else);
+    if (leaves_block || node.op == Op::jump || node.op == Op::call || node.op == Op::unchecked)
+      return false;
+    if (node.op == Op::load || node.op == Op::store || node.op == Op::operand) {
+      // An instruction may also take an address, or a texture, as a number.
+      const Node& operand = tape.nodes[node.a];
+      takes_address |= operand.type == ScalarType::pointer ? operand.space == Space::global
+                                                           : operand.type == ScalarType::u64;
+      if (takes_address && node.op != Op::operand) return false;
+    } else if (node.op == Op::instruction) {
+      const std::string_view text = tape.text_of(node);
+      if (text.starts_with("griddepcontrol")) return text == wait && depth == 0;
+      const bool accesses_nothing = text.starts_with("cvta") || text.starts_with("prefetch");
+      if (std::exchange(takes_address, false) && !accesses_nothing) return false;
+    }
+  }
+  return false;
+}
+
 /// If `target` is empty, the module gets the lowest target that its code allows.
 builder::Module lower_for(const Tape& tape, const TraceOptions& options, int capability,
                           std::string_view target) {
@@ -226,6 +254,8 @@ NodeIndex Lowering::lower_node(NodeIndex at) {
     case Op::string:
     case Op::group: lower_operand(at); break;
     case Op::instruction:
+      if (!is_needless_wait(tape_, at)) lower_instruction(it);
+      break;
     case Op::unchecked: lower_instruction(it); break;
     case Op::print: lower_print(it); break;
     case Op::assertion: lower_assertion(it); break;

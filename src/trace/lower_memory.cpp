@@ -84,6 +84,21 @@ Operand Lowering::advanced(const Typed& pointer, NodeIndex index, std::int64_t s
   return sum;
 }
 
+void Lowering::collect_terms(NodeIndex sum, int depth, std::vector<NodeIndex>& terms) const {
+  const auto is_wide = [&](NodeIndex at) {
+    return is_fixed(at) && is_integer(node(at).type) && byte_size(node(at).type) == 8;
+  };
+  NodeIndex at = states_[sum].original;
+  if (node(at).op == Op::convert && is_wide(at) && is_wide(node(at).a))
+    at = states_[node(at).a].original;  // Only the sign differs.
+  const Node& it = node(at);
+  const bool is_sum = it.op == Op::compute && it.detail == static_cast<int>(Operation::add) &&
+                      is_wide(at) && is_wide(it.a) && is_wide(it.b);
+  if (!is_sum || depth == 0) return terms.push_back(sum);
+  collect_terms(it.a, depth - 1, terms);
+  collect_terms(it.b, depth - 1, terms);
+}
+
 void Lowering::lower_advance(NodeIndex at) {
   const Node& it = node(at);
   const auto stride = static_cast<std::int64_t>(it.value);
@@ -96,8 +111,15 @@ void Lowering::lower_advance(NodeIndex at) {
   const bool is_neighbour =
       index.op == Op::compute && (adds || index.detail == static_cast<int>(Operation::subtract)) &&
       is_fixed(it.b) && is_fixed(index.a) && is_uniform(narrow_source(index.b));
+  std::vector<NodeIndex> terms{is_neighbour ? index.a : it.b};
+  if (!is_neighbour) {
+    // Likewise x[row + (column + 1)], where ptxas would not find the constant.
+    std::vector<NodeIndex> parts;
+    collect_terms(it.b, 3, parts);
+    if (states_[parts.back()].constant) terms = std::move(parts);
+  }
   Typed pointer = typed(it.a);
-  pointer.reg = advanced(pointer, is_neighbour ? index.a : it.b, stride);
+  for (const NodeIndex term : terms) pointer.reg = advanced(pointer, term, stride);
   move(typed(at), is_neighbour ? advanced(pointer, index.b, adds ? stride : -stride) : pointer.reg);
 }
 

@@ -126,6 +126,8 @@ class Lowering {
 
   void lower_parameter(NodeIndex at, std::size_t ordinal);
   void lower_allocate(NodeIndex at);
+  /// Appends the terms of a sum of 64 bits, in order, through `depth` levels of additions.
+  void collect_terms(NodeIndex sum, int depth, std::vector<NodeIndex>& terms) const;
   void lower_advance(NodeIndex at);
   Operand advanced(const Typed& pointer, NodeIndex index, std::int64_t stride);
   std::size_t vector_length(NodeIndex at) const;

@@ -1,4 +1,5 @@
 #include <cukiln/detail/callbacks.hpp>
+#include <cukiln/lambda.hpp>
 
 #include <algorithm>
 #include <map>
@@ -64,6 +65,11 @@ class Reach {
   std::map<NodeIndex, Known> pointers_;
 };
 
+bool is_arithmetic(const Node& node) {
+  return node.op == Op::constant || node.op == Op::convert || node.op == Op::compute ||
+         node.op == Op::advance;
+}
+
 }  // namespace
 
 bool touches(const std::function<void()>& call, const AddressSet& memory) {
@@ -77,6 +83,45 @@ bool touches(const std::function<void()>& call, const AddressSet& memory) {
   watch.recorder.captured = &watch.captures;
   call();
   return Reach(watch.recorder, memory).meets_memory(watch.captures);
+}
+
+void prefetch_loads(const std::function<void()>& call) {
+  Recorder& recorder = Recorder::current();
+  const auto size = [&] { return static_cast<NodeIndex>(recorder.tape.nodes.size()); };
+  NodeIndex first = 0, end = 0;
+  CK_IF (constant(false)) {
+    first = size();
+    call();
+    end = size();
+  }
+  // The integer arithmetic of that dead block is copied out of it. 0 is a value that is not known.
+  std::map<NodeIndex, NodeIndex> copies;
+  const auto copy_of = [&](NodeIndex at) -> NodeIndex {
+    if (const auto found = copies.find(at); found != copies.end()) return found->second;
+    return (at < first || recorder[at].op == Op::parameter) && !is_float(recorder[at].type) ? at
+                                                                                            : 0;
+  };
+  int depth = 0;
+  for (NodeIndex at = first; at < end; ++at) {
+    Node node = recorder[at];
+    depth += int{opens_block(node)} - int{node.op == Op::end};
+    // Nothing after a jump or an assertion is sure to run.
+    if (node.op == Op::jump || node.op == Op::assertion) return;
+    if (sets_operand(node)) {
+      copies[node.a] = node.op == Op::assign && depth == 0 ? copy_of(node.b) : 0;
+      continue;
+    }
+    const bool is_known = std::ranges::all_of(std::array{&node.a, &node.b, &node.c}, [&](auto* in) {
+      return node.op != Op::locate && (*in == 0 || (*in = copy_of(*in)) != 0);
+    });
+    if (!is_known || depth != 0) continue;
+    if (node.op == Op::load && recorder[node.a].space == Space::global) {
+      const Pointer<const char> address(recorder.id(node.a));
+      instruction("prefetch.global.L2", address + constant(static_cast<std::int64_t>(node.value)));
+    } else if (is_arithmetic(node) && !is_float(node.type)) {
+      copies[at] = recorder.add(node);
+    }
+  }
 }
 
 bool is_in_loop() { return Recorder::current().innermost().loops != 0; }

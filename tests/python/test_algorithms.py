@@ -57,7 +57,8 @@ def test_segments_and_runs(device):
 
 
 @pytest.mark.parametrize(
-    "comparison, name", zip("< <= > >= == !=".split(), "lt le gt ge eq ne".split(), strict=True)
+    "comparison, name",
+    list(zip("< <= > >= == !=".split(), "lt le gt ge eq ne".split(), strict=True)),
 )
 def test_copy_if(device, comparison, name):
     values, count = numbers(500, "int32", -5, 5), device.allocate(1, "int64")

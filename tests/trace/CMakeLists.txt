@@ -4,4 +4,4 @@ cukiln_test(trace_test values_test.cpp control_test.cpp memory_test.cpp warps_te
             UNSANITIZED IsIndexedPastTwoToThe31)
 target_compile_definitions(trace_test PRIVATE CUKILN_TEST_COMPILER="${CMAKE_CXX_COMPILER}")
 cukiln_test(trace_launch_test launch_test.cpp LABELS threads)
-cukiln_test(trace_kernel_test merging_test.cpp device_function_test.cpp)
+cukiln_test(trace_kernel_test merging_test.cpp device_function_test.cpp callbacks_test.cpp)

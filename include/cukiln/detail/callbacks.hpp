@@ -17,6 +17,11 @@ using AddressSet = std::function<bool(std::uint64_t address, std::size_t bytes)>
 /// traced index may reach all of its buffer; of a DevicePointer, only the first byte is known.
 bool touches(const std::function<void()>& call, const AddressSet& memory);
 
+/// Prefetches to the L2 what `call` would be sure to load from global memory, at addresses that
+/// depend only on integers that are known beforehand. Nothing else of `call` runs. It belongs in
+/// the body of `unless_cached`, which is not retraced.
+void prefetch_loads(const std::function<void()>& call);
+
 /// Marks the lambda's result as read for the lost-store check, even if the library discards it.
 void note_use(Id result);
 

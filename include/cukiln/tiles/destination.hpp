@@ -18,7 +18,8 @@ struct DestinationTile {
 };
 
 template <class T>
-using Epilogue = std::function<Value<T>(const Value<T>&, const Value<int>&, const Value<int>&)>;
+using Epilogue = std::function<Value<T>(const Value<T>&, const Value<std::int64_t>&,
+                                        const Value<std::int64_t>&)>;
 
 template <class T>
 void store_tile(const DestinationTile& to, const TileState<T>& from, const Epilogue<T>& epilogue);
@@ -59,9 +60,10 @@ void store(const Destination::Tile& to, const Registers<T>& from) {
   detail::store_tile(to, detail::landed(from), {});
 }
 
-/// Stores `epilogue(element, row, column)`. It is called only for elements within the tensor, maybe
-/// several times, and may read the one that it replaces. Unlike in `map`, neighbouring threads have
-/// neighbouring elements and the code is a loop, which suits reads of memory and long functions.
+/// Stores `epilogue(element, row, column)`, with indices of 64 bits. It is called only for elements
+/// within the tensor, maybe several times, and may read the one that it replaces. Unlike in `map`,
+/// neighbouring threads have neighbouring elements and the code is a loop, which suits reads of
+/// memory and long functions.
 template <class T, class Epilogue>
 void store(const Destination::Tile& to, const Registers<T>& from, Epilogue epilogue) {
   static_assert(std::is_floating_point_v<T>, "store takes a tile of float or double");

@@ -88,11 +88,15 @@ class GemmKernel {
       const int down = traits_.down(), across = traits_.across;
       const Value<int> row = consumer / across, column = consumer - row * across;
       tl::Registers<T> sum(traits_.rows / down, traits_.columns / across);
+      const Value<int> tile_row = job.row * down + row, tile_column = job.column * across + column;
+      if (result_) {
+        result_->prefetch(job.outer, job.inner, tile_row, tile_column, sum.rows(), sum.columns());
+      }
       stages.consume(job.steps, [&](const tl::Shared& x, const tl::Shared& y) {
         return tl::start_mma(sum, x.row_part(row, down), y.column_part(column, across),
                              {.tf32 = traits_.is_tf32 != 0});
       });
-      finish(sum, job, job.row * down + row, job.column * across + column);
+      finish(sum, job, tile_row, tile_column);
     };
     tl::specialize([&] { tl::for_each_tile([&](const tl::Place& at) { produce(job_at(at)); }); },
                    [&](const Value<int>& consumer) {
@@ -135,7 +139,7 @@ class GemmKernel {
     if (traits_.is_split) return tl::store(c_.tile(job.split, job.batch, row, column), sum);
     const auto to = c_.tile(job.outer, job.inner, row, column);
     if (!result_) return tl::store(to, sum);
-    tl::store(to, sum, [&](const Value<T>& value, const Value<int>& i, const Value<int>& j) {
+    tl::store(to, sum, [&](const Value<T>& value, const Index& i, const Index& j) {
       return (*result_)(value, job.outer, job.inner, i, j);
     });
   }

@@ -61,13 +61,16 @@ struct FinishKernel {
 
 template <class T>
 GemmResult<T>::GemmResult(const GemmProblem& gemm)
-    : Specialized({gemm.beta != 0, gemm.has_epilogue, gemm.is_swapped}),
+    : Specialized({gemm.beta != 0, gemm.has_epilogue, gemm.is_swapped,
+                   gemm.c.inner_axis() == TensorLayout::row_axis}),
       c(gemm.c),
       inner_batches(static_cast<unsigned>(gemm.c.shape[1])),
       options_(*std::get<const BasicGemmOptions<T>*>(gemm.options)),
       beta_(gemm.beta),
       first_row_(size_argument(gemm.first_row)),
-      first_column_(size_argument(gemm.first_column)) {
+      first_column_(size_argument(gemm.first_column)),
+      rows_(size_argument(gemm.c.rows())),
+      columns_(size_argument(gemm.c.columns())) {
   if (!has_epilogue) return;
   trace_unused_call([&] { apply_epilogue(beta_, inner_batches, first_row_, first_column_); },
                     "gemm", gemm.output);
@@ -92,6 +95,25 @@ Value<T> GemmResult<T>::operator()(Value<T> value, const Index& outer, const Ind
   const Index down = first_row_ + row, across = first_column_ + column;
   return apply_epilogue(value, outer * inner_batches + inner, is_swapped ? across : down,
                         is_swapped ? down : across);
+}
+
+template <class T>
+void GemmResult<T>::prefetch(const Index& outer, const Index& inner, const Value<int>& row,
+                             const Value<int>& column, int rows, int columns) const {
+  // One element stands for its neighbours along c's memory.
+  constexpr unsigned threads = 128, neighbours = 32;
+  const unsigned lines = is_transposed ? columns : rows;
+  const unsigned in_line = divide_up(is_transposed ? rows : columns, neighbours);
+  CK_FOR (n, cast<unsigned>(thread_index().x) % threads, lines * in_line, threads, Unroll{1}) {
+    const Value<int> line = n / in_line, place = n % in_line * neighbours;
+    const Index down = row * rows + (is_transposed ? place : line);
+    const Index across = column * columns + (is_transposed ? line : place);
+    const Value<T> unknown;
+    CK_IF (down < rows_ && across < columns_) {
+      detail::prefetch_loads(
+          [&] { detail::note_use(id_of((*this)(unknown, outer, inner, down, across))); });
+    }
+  }
 }
 
 template class GemmResult<float>;
