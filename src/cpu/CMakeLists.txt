@@ -1,12 +1,6 @@
-cukiln_sources(hardware.cpp table.cpp
-               api/contexts.cpp api/device.cpp api/graphs.cpp api/handles.cpp api/kernels.cpp
-               api/memory.cpp api/modules.cpp api/streams.cpp api/tensor_maps.cpp
-               api/textures.cpp api/transfers.cpp api/mappings.cpp
-               schedule/context.cpp schedule/task.cpp schedule/workers.cpp
-               api/capture.cpp api/interprocess.cpp api/virtual_memory.cpp
-               graph/condition.cpp graph/graph.cpp memory/shared_file.cpp
-               memory/address_space.cpp memory/storage.cpp memory/transfer.cpp
-               tensor/box.cpp tensor/encoding.cpp
+cukiln_sources(hardware.cpp table.cpp api/contexts.cpp api/device.cpp api/handles.cpp
+               api/kernels.cpp api/modules.cpp)
+cukiln_sources(tensor/box.cpp tensor/encoding.cpp
                library/children.cpp library/device_runtime.cpp library/library.cpp library/print.cpp)
 cukiln_sources(link/linked.cpp module/module.cpp
                decode/addresses.cpp decode/allocate_rows.cpp decode/assemble.cpp decode/code.cpp

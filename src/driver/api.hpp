@@ -13,8 +13,11 @@ struct CUDA_RESOURCE_VIEW_DESC_st;
 struct CUgraph_st;
 struct CUgraphExec_st;
 struct CUgraphNode_st;
+struct CUkern_st;
+struct CUlib_st;
 struct CUlinkState_st;
 struct CUmemPoolHandle_st;
+struct CUmipmappedArray_st;
 struct CUtensorMap_st;
 struct CUuserObject_st;
 

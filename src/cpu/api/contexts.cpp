@@ -3,7 +3,7 @@
 #include <array>
 #include <mutex>
 
-#include "cpu/api/capture.hpp"
+#include "cpu/api/streams/capture.hpp"
 #include "support/immortal.hpp"
 
 namespace cukiln::cpu {

@@ -35,7 +35,7 @@ T& out(T* pointer) {
 }
 
 // Optional functions are weak symbols, null if undefined. A weak reference extracts nothing from a
-// static library, so this folder is one unity build with table.cpp.
+// static library, so each is in one unity file with a required function.
 #define CUKILN_required
 #define CUKILN_optional [[gnu::weak]]
 #define CU_FUNCTION(need, name, suffix, action, ...) \

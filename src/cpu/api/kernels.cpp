@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "cpu/api/capture.hpp"
 #include "cpu/api/loaded.hpp"
+#include "cpu/api/streams/capture.hpp"
 #include "cpu/api/work.hpp"
 #include "cpu/execute/grid.hpp"
 

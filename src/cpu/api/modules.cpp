@@ -6,8 +6,8 @@
 #include <functional>
 #include <string_view>
 
-#include "cpu/api/capture.hpp"
 #include "cpu/api/loaded.hpp"
+#include "cpu/api/streams/capture.hpp"
 #include "image/containers.hpp"
 
 namespace cukiln::cpu {

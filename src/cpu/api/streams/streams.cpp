@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cpu/api/event.hpp"
+#include "cpu/api/streams/event.hpp"
 #include "cpu/api/work.hpp"
 
 namespace cukiln::cpu {

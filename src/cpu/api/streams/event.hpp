@@ -3,7 +3,7 @@
 #include <mutex>
 #include <optional>
 
-#include "cpu/api/capture.hpp"
+#include "cpu/api/streams/capture.hpp"
 
 namespace cukiln::cpu {
 

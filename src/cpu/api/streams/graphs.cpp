@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "cpu/api/capture.hpp"
+#include "cpu/api/streams/capture.hpp"
 #include "cpu/api/work.hpp"
 
 namespace cukiln::cpu {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "cpu/api/capture.hpp"
+#include "cpu/api/streams/capture.hpp"
 #include "cpu/api/work.hpp"
 #include "cpu/memory/transfer.hpp"
 #include "cpu/texture/texels.hpp"

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <thread>
 
-#include "cpu/api/event.hpp"
+#include "cpu/api/streams/event.hpp"
 #include "cpu/api/work.hpp"
 
 namespace cukiln::cpu {

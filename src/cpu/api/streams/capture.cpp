@@ -1,4 +1,4 @@
-#include "cpu/api/capture.hpp"
+#include "cpu/api/streams/capture.hpp"
 
 #include <algorithm>
 #include <map>

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cpu/api/capture.hpp"
+#include "cpu/api/streams/capture.hpp"
 #include "cpu/api/work.hpp"
 #include "cpu/memory/transfer.hpp"
 

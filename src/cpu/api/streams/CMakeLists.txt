@@ -1,0 +1,1 @@
+cukiln_sources(capture.cpp graphs.cpp streams.cpp)

@@ -1,0 +1,1 @@
+cukiln_sources(condition.cpp graph.cpp)

@@ -1,0 +1,1 @@
+cukiln_sources(address_space.cpp shared_file.cpp storage.cpp transfer.cpp)

@@ -1,0 +1,1 @@
+cukiln_sources(context.cpp task.cpp workers.cpp)
