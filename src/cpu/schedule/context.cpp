@@ -10,6 +10,8 @@ namespace {
 /// `enqueue` starts to block when a stream holds between one and two times this many tasks.
 constexpr std::size_t milestone_distance = 1 << 15;
 
+std::atomic<void (*)(const Fault&)> fault_observer = nullptr;
+
 bool is_pending(const TaskPointer& task) { return task && !task->is_finished(); }
 
 }  // namespace
@@ -28,9 +30,12 @@ void Context::poison(Fault fault) {
   const std::lock_guard lock(mutex_);
   if (is_stopped()) return;
   fault_ = std::move(fault);
+  if (const auto observer = fault_observer.load()) observer(fault_);
   has_fault_ = true;
   is_stopped_ = true;
 }
+
+void Context::observe_faults(void (*observer)(const Fault&)) { fault_observer = observer; }
 
 bool Context::add_peer(const std::shared_ptr<Context>& peer) {
   const std::lock_guard lock(mutex_);

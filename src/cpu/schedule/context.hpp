@@ -58,6 +58,9 @@ class Context : public std::enable_shared_from_this<Context> {
   const Fault* fault() const { return has_fault_ ? &fault_ : nullptr; }
   CUresult status() const { return has_fault_ ? fault_.status : CUDA_SUCCESS; }
   void poison(Fault fault);
+  /// `observer` is told of each context's first fault, before any call can return it. It runs on
+  /// any thread with the context locked, so it must not call the driver.
+  static void observe_faults(void (*observer)(const Fault&));
 
   /// Lets kernels reach `peer`'s memory, but for its pools'. Returns false if they already could.
   bool add_peer(const std::shared_ptr<Context>& peer);
