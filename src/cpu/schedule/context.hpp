@@ -44,6 +44,7 @@ class Context : public std::enable_shared_from_this<Context> {
   explicit Context(CUdevice its_device) : device(its_device) {}
 
   const CUdevice device;
+  CUcontext handle = nullptr;  ///< Set as it is created.
   const Profile& profile = image::profile_of_ordinal(device);
   Limits limits;
   std::atomic<unsigned> checks = 0;  ///< `driver::Check` bits.

@@ -122,6 +122,17 @@ void capture(const BoundStream& bound, NodeWork work) {
   end.nodes = {add_node(end.capture->graph, end.nodes, std::move(work))};
 }
 
+void capture_launch(const BoundStream& bound, Launch launch, CUfunction,
+                    std::span<const CUlaunchAttribute>) {
+  capture(bound, std::move(launch));
+}
+
+Address capture_allocation(const BoundStream&, std::size_t) {
+  throw Refusal{CUDA_ERROR_NOT_SUPPORTED};
+}
+
+void capture_free(const BoundStream&, Address) { throw Refusal{CUDA_ERROR_NOT_SUPPORTED}; }
+
 void join_capture(const BoundStream& bound, const CapturePoint& point) {
   const CapturedStreams streams;
   require(!point.capture->has_ended);

@@ -25,6 +25,11 @@ inline bool is_capturing(const BoundStream& bound) { return capture_point(bound)
 
 /// Adds a node at the end of a stream that is being captured.
 void capture(const BoundStream& bound, NodeWork work);
+void capture_launch(const BoundStream& bound, Launch launch, CUfunction function,
+                    std::span<const CUlaunchAttribute> attributes);
+/// Returns the address that the allocation has in each launch of the graph.
+Address capture_allocation(const BoundStream& bound, std::size_t size);
+void capture_free(const BoundStream& bound, Address address);
 /// Makes the stream follow `point`, and so be captured too.
 void join_capture(const BoundStream& bound, const CapturePoint& point);
 
