@@ -9,7 +9,6 @@
 #include <string_view>
 #include <type_traits>
 
-struct CUDA_RESOURCE_VIEW_DESC_st;
 struct CUgraph_st;
 struct CUgraphExec_st;
 struct CUgraphNode_st;
