@@ -131,9 +131,8 @@ void report_refusal(std::string_view message) noexcept {
   send_once(Topic::obstacle, [&] { return std::string(message); });
 }
 
-void report_leak(std::string_view kind, std::size_t bytes) noexcept {
-  send(Topic::leak,
-       [&] { return std::vector{formatted("{} of {} leaked", counted(bytes, "byte"), kind)}; });
+void report_leak(std::string_view allocation) noexcept {
+  send(Topic::leak, [&] { return std::vector{formatted("never freed: {}", allocation)}; });
 }
 
 void report_counts(std::span<const LineCounts> lines) noexcept {

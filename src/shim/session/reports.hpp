@@ -4,7 +4,6 @@
 
 #include <cukiln/counts.hpp>
 
-#include <cstddef>
 #include <span>
 #include <string_view>
 
@@ -32,8 +31,8 @@ void report_newer_ptx(std::string_view target) noexcept;
 /// A module or a kernel does not load, for another reason that `message` gives.
 void report_refusal(std::string_view message) noexcept;
 
-/// An allocation outlived the program. `kind` is as in "device memory".
-void report_leak(std::string_view kind, std::size_t bytes) noexcept;
+/// An allocation outlived the program. `allocation` is as in "400-byte buffer on device 0".
+void report_leak(std::string_view allocation) noexcept;
 
 /// The command adds up the counts of all calls and processes.
 void report_counts(std::span<const LineCounts> lines) noexcept;
