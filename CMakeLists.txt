@@ -41,6 +41,7 @@ cukiln_fuzzed(cukiln_support cukiln_ptx cukiln_image)
 
 if(CUKILN_COMMAND OR CUKILN_TESTS)
   set(command_layers runtime ${core})
+  add_subdirectory(src/shim)
   add_subdirectory(src/cli)
 endif()
 if(CUKILN_PYTHON)

@@ -4,10 +4,17 @@
 
 #include <algorithm>
 
+#include "cpu/process.hpp"
 #include "cpu/schedule/workers.hpp"
 #include "cpu/texture/limits.hpp"
 
 namespace cukiln::cpu {
+
+int device_count() { return process().device_count; }
+
+const Profile& profile_of(CUdevice device) {
+  return process().profile ? *process().profile : image::profile_of_ordinal(device);
+}
 
 // At least 16, so that a cooperative grid that fits any real GPU also fits a host with few cores.
 unsigned multiprocessor_count() { return std::max(16U, worker_count()); }

@@ -49,6 +49,9 @@ constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
 
+int device_count();
+const Profile& profile_of(CUdevice device);
+
 unsigned multiprocessor_count();
 
 /// How many blocks of this shape a multiprocessor holds at once.

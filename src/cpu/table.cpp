@@ -3,6 +3,7 @@
 #include <new>
 
 #include "cpu/api/entries.hpp"
+#include "cpu/process.hpp"
 
 namespace cukiln::cpu {
 namespace {
@@ -18,6 +19,7 @@ CUresult entry(Parameters... arguments) {
       return body(arguments...);
     }
   } catch (const Refusal& refusal) {
+    if (!refusal.misuse.empty()) process().report_misuse(refusal.misuse);
     return refusal.status;
   } catch (const std::bad_alloc&) {
     return CUDA_ERROR_OUT_OF_MEMORY;

@@ -23,20 +23,7 @@ struct CUuserObject_st;
 namespace cukiln {
 
 // clang-format off
-#define CU_TYPE(name, ...) using name = __VA_ARGS__;
-#define CU_FLAG(name, value) inline constexpr unsigned name = value;
-#define CU_ENUM(name) enum name : unsigned {
-#define CU_VALUE(name, value) name = value,
-#define CU_STRUCT(name) struct name { bool operator==(const name&) const = default;
-#define CU_MEMBER_STRUCT(name, ...) CU_STRUCT(name)
-#define CU_UNION(name) union alignas(8) name { \
-  bool operator==(const name& other) const { return pad == other.pad; }
-#define CU_MEMBER_UNION(name, ...) union name { \
-  bool operator==(const name& other) const { return reserved == other.reserved; }
-#define CU_FIELD(type, name) type name;
-#define CU_ARRAY(type, name, count) std::array<type, count> name;
-#define CU_RESERVED(bytes) std::array<char, bytes> reserved;
-#define CU_END };
+#include "driver/list/declare.def"
 #include "driver/api.def"
 // clang-format on
 

@@ -31,7 +31,7 @@ void cuGetErrorString(CUresult status, const char** text) {
   *text = status_text(status);
 }
 
-void cuDeviceGetCount(int* devices) { out(devices) = image::cpu_ordinals; }
+void cuDeviceGetCount(int* devices) { out(devices) = device_count(); }
 
 void cuDeviceGet(CUdevice* device, int index) {
   require_device(index);

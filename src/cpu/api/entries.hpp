@@ -4,6 +4,7 @@
 // only the `cu*Query` functions return a status.
 
 #include <new>
+#include <string>
 #include <type_traits>
 
 #include "cpu/hardware.hpp"
@@ -14,6 +15,8 @@ namespace cukiln::cpu {
 /// Thrown to make an entry point return an error status.
 struct Refusal {
   CUresult status;
+  /// For a mistake that no correct program makes, as in "the destination is 4 bytes too short".
+  std::string misuse{};
 };
 
 inline void require(bool condition, CUresult otherwise = CUDA_ERROR_INVALID_VALUE) {
@@ -23,8 +26,8 @@ inline void require(bool condition, CUresult otherwise = CUDA_ERROR_INVALID_VALU
 inline void require_success(CUresult status) { require(status == CUDA_SUCCESS, status); }
 
 inline const Profile& require_device(CUdevice device) {
-  require(device >= 0 && device < image::cpu_ordinals, CUDA_ERROR_INVALID_DEVICE);
-  return image::profile_of_ordinal(device);
+  require(device >= 0 && device < device_count(), CUDA_ERROR_INVALID_DEVICE);
+  return profile_of(device);
 }
 
 /// Dereferences an output parameter, after checking it for null.

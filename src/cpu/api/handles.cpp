@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "cpu/process.hpp"
 #include "support/immortal.hpp"
 
 namespace cukiln::cpu {
@@ -72,6 +73,7 @@ void remove_all_of(const void* owner) {
 }  // namespace handles
 
 BoundStream BoundStream::of(CUstream handle) {
+  if (handle == nullptr && is_null_stream_per_thread) handle = CU_STREAM_PER_THREAD;
   if (handle == nullptr || handle == CU_STREAM_LEGACY) return {healthy_context(), nullptr};
   if (handle == CU_STREAM_PER_THREAD) {
     const std::shared_ptr<Context> context = healthy_context();

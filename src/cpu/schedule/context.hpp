@@ -45,7 +45,7 @@ class Context : public std::enable_shared_from_this<Context> {
 
   const CUdevice device;
   CUcontext handle = nullptr;  ///< Set as it is created.
-  const Profile& profile = image::profile_of_ordinal(device);
+  const Profile& profile = profile_of(device);
   Limits limits;
   std::atomic<unsigned> checks = 0;  ///< `driver::Check` bits.
   std::atomic<bool> is_counting = false;
