@@ -48,9 +48,9 @@ namespace raw {
 }  // namespace raw
 
 // These throw `Failure`, as a query does if its work is not ready.
-#define CU_FUNCTION(need, name, suffix, action, ...)   \
-  inline void name(CUKILN_PARAMETERS(__VA_ARGS__)) {   \
-    check(raw::name(CUKILN_ARGUMENTS(__VA_ARGS__)));   \
+#define CU_FUNCTION(need, name, suffix, action, ...) \
+  inline void name(CUKILN_PARAMETERS(__VA_ARGS__)) { \
+    check(raw::name(CUKILN_ARGUMENTS(__VA_ARGS__))); \
   }
 #include "driver/api.def"
 

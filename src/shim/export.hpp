@@ -69,10 +69,10 @@ struct Parameter<index, void(Types...)> : std::tuple_element<index, std::tuple<T
 
 /// Defines `symbol` to return the status that `callee` does. Likewise its forms for the per-thread
 /// default stream, of which the linker exports those that CUDA has. The parameters follow.
-#define CUKILN_EXPORT(symbol, name, callee, ...)                          \
-  namespace exported {                                                    \
-  CUKILN_EXPORT_AS(symbol, name, false, callee, __VA_ARGS__)              \
-  CUKILN_EXPORT_AS(symbol##_ptsz, name, true, callee, __VA_ARGS__)        \
+#define CUKILN_EXPORT(symbol, name, callee, ...)                             \
+  namespace exported {                                                       \
+  CUKILN_EXPORT_AS(symbol, name, false, callee, __VA_ARGS__)                 \
+  CUKILN_EXPORT_AS(symbol##_ptsz, name, true, callee, __VA_ARGS__)           \
   extern "C" [[gnu::alias(#symbol "_ptsz")]] decltype(symbol) symbol##_ptds; \
   }
 

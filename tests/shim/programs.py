@@ -56,7 +56,7 @@ def run(source, program, options):
     folders = [Path(options.nvcc).resolve().parents[1] / "lib64"]
     if not options.gpu:
         folders.insert(0, options.build_folder.resolve() / "lib/cukiln/exec")
-        environment["CUKILN_EXEC_DEVICE"] = "cpu:sm_90"
+        environment["CUKILN_DEVICE"] = "cpu:sm_90"
     folders += filter(None, [environment.get("LD_LIBRARY_PATH")])
     environment["LD_LIBRARY_PATH"] = ":".join(map(str, folders))
     result = subprocess.run(

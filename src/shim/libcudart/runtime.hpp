@@ -49,8 +49,8 @@ unsigned runtime_call(auto... arguments) {
 
 }  // namespace cukiln::shim
 
-#define CUDART_DEFINE(prepare, name, ...)                                       \
-  void name(__VA_ARGS__);                                                       \
+#define CUDART_DEFINE(prepare, name, ...)                                      \
+  void name(__VA_ARGS__);                                                      \
   CUKILN_EXPORT(name, #name, (runtime_call<prepare, shim::name>), __VA_ARGS__) \
   void name(__VA_ARGS__)
 

@@ -2,6 +2,4 @@
 
 #include "shim/libcuda/version.hpp"
 
-namespace cukiln::shim {
-
-}  // namespace cukiln::shim
+namespace cukiln::shim {}  // namespace cukiln::shim
