@@ -1,10 +1,13 @@
 // Device printf. Reads each argument from device memory, and formats it with the host's snprintf.
 
+#include "cpu/library/print.hpp"
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
 #include "cpu/library/library.hpp"
+#include "support/immortal.hpp"
 
 namespace cukiln::cpu {
 namespace {
@@ -108,7 +111,33 @@ class Printer {
   int precision_ = -1;
 };
 
+struct Output {
+  std::mutex mutex;
+  Printing when = Printing::at_once;
+  std::string held;
+
+  void flush() {
+    if (when != Printing::never) std::fwrite(held.data(), 1, held.size(), stdout);
+    held.clear();
+  }
+};
+
+Output& output() {
+  static const Immortal<Output> shared;
+  return *shared;
+}
+
 }  // namespace
+
+void set_printing(Printing when) {
+  const std::lock_guard lock(output().mutex);
+  output().when = when;
+}
+
+void flush_printed() {
+  const std::lock_guard lock(output().mutex);
+  if (!output().held.empty()) output().flush();
+}
 
 // As on a GPU, the result is the number of arguments.
 int print_formatted(Caller& caller, Address format, Address arguments) {
@@ -116,7 +145,11 @@ int print_formatted(Caller& caller, Address format, Address arguments) {
   const std::string pattern = caller.load_text(format);
   Printer printer(caller, pattern, arguments);
   printer.run();
-  std::fwrite(printer.text.data(), 1, printer.text.size(), stdout);
+  const std::lock_guard lock(output().mutex);
+  output().held += printer.text;
+  // A GPU loses what overflows its buffer.
+  const bool is_full = output().held.size() > caller.context().limits.printf_buffer_size;
+  if (is_full || output().when == Printing::at_once) output().flush();
   return printer.argument_count;
 }
 
