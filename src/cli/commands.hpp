@@ -9,7 +9,11 @@
 #include <string>
 #include <vector>
 
+#include "shim/session/settings.hpp"
+
 namespace cukiln::cli {
+
+enum ExitStatus { done = 0, bad_input = 1, wrong_usage = 2, fault = 3, cancelled = 130 };
 
 /// The input files and build options of `run`, `build` and `inspect`.
 struct Sources {
@@ -52,10 +56,18 @@ struct InspectCommand {
   std::string target = "sm_80";
 };
 
+struct ExecCommand {
+  session::Settings settings = session::settings();
+  std::vector<std::string> checks;
+  std::vector<std::string> words;  ///< The program and its arguments.
+};
+
 // These throw cukiln's errors.
 void execute(const RunCommand& command);
 void execute(const BuildCommand& command);
 void execute(const InspectCommand& command);
+/// Returns the command's exit status.
+int execute(const ExecCommand& command);
 void show_devices();
 void show_cache();
 /// Returns whether all that is installed works.

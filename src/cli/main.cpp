@@ -12,8 +12,6 @@
 namespace cukiln::cli {
 namespace {
 
-enum ExitStatus { done = 0, bad_input = 1, wrong_usage = 2, fault = 3, cancelled = 130 };
-
 constexpr const char* run_help = R"(The kernel's arguments follow the --:
   2.5  -1  u32:7       a scalar; its type is the parameter's unless given
   f32:1,2,3,4          a struct or a vector type, by value
@@ -35,6 +33,18 @@ Exit status: 0 done; 1 an input cannot be read, built or loaded, or has no such 
 2 wrong usage or launch arguments; 3 the kernel faulted; 130 cancelled.
 )";
 
+constexpr const char* exec_help = R"(The program and its arguments follow the --.
+Its children run on the CPU device too, and what it builds gets the shared CUDA runtime
+and line information.
+
+Example:
+  cukiln exec -- nvcc saxpy.cu -o saxpy
+  cukiln exec --check race -- ./saxpy
+
+Exit status: the program's; 3 if a kernel faulted; 128 + N if signal N ended the program;
+126 or 127 if it did not start.
+)";
+
 template <class Command>
 void execute_on_inputs(const Command& command) {
   report_tool_crashes(command.sources.files);
@@ -45,6 +55,12 @@ void execute_on_inputs(const Command& command) {
 CLI::Option* add_list(CLI::App& app, const char* name, std::vector<std::string>& values,
                       const char* value_name, const char* help) {
   return app.add_option(name, values, help)->type_name(value_name)->allow_extra_args(false);
+}
+
+void add_checks(CLI::App& app, std::vector<std::string>& checks) {
+  add_list(app, "--check", checks, "WHAT", "Also look for these, on the CPU device")
+      ->delimiter(',')
+      ->check(CLI::IsMember({"race", "uninitialized"}));
 }
 
 void add_source_options(CLI::App& app, Sources& sources) {
@@ -78,9 +94,7 @@ void add_run(CLI::App& parent, RunCommand& run) {
   app.add_flag("--cooperative", run.cooperative, "Let the whole grid synchronise");
   app.add_option("--device", run.device, "auto (the default), cpu, cpu:sm_90, gpu or gpu:N")
       ->type_name("ID");
-  add_list(app, "--check", run.checks, "WHAT", "Also look for these, on the CPU device")
-      ->delimiter(',')
-      ->check(CLI::IsMember({"race", "uninitialized"}));
+  add_checks(app, run.checks);
   add_list(app, "--save", run.saves, "INDEX=FILE", "Write a buffer (from 0) as .npy or raw bytes");
   app.add_flag("--progress", run.progress, "Draw a bar; Ctrl-C then skips the remaining blocks");
   app.add_flag("--profile", run.profile, "Count what each source line does, on the CPU device")
@@ -98,6 +112,29 @@ void add_run(CLI::App& parent, RunCommand& run) {
   add_limit("--heap", Limit::heap_bytes, "BYTES", "For malloc in kernels");
   add_limit("--printf-buffer", Limit::printf_buffer_bytes, "BYTES", "For printf in kernels");
   add_limit("--pending-launches", Limit::pending_launches, "N", "Unfinished child launches");
+}
+
+CLI::App& add_exec(CLI::App& parent, ExecCommand& exec, int& status) {
+  CLI::App& app =
+      *parent.add_subcommand("exec", "Run an unmodified CUDA program on the CPU device");
+  app.footer(exec_help)->callback([&] { status = execute(exec); });
+  app.add_option("--device", exec.settings.device, "cpu (the default) or cpu:sm_90")
+      ->type_name("ID");
+  add_checks(app, exec.checks);
+  app.add_option("--devices", exec.settings.device_count, "How many the program sees")
+      ->type_name("N");
+  app.add_flag("--profile", exec.settings.collect_counts, "Count what each source line does");
+  app.add_flag("--leaks", exec.settings.list_leaks, "List the allocations that were never freed");
+  return app;
+}
+
+/// The `--` after the options of `exec`, or else the first word that is none of them.
+char** end_of_options(const CLI::App& exec, char** word, char** end) {
+  for (; word != end && **word == '-' && std::string_view(*word) != "--"; ++word) {
+    const CLI::Option* option = exec.get_option_no_throw(*word);
+    if (option != nullptr && option->get_items_expected_min() > 0 && word + 1 != end) ++word;
+  }
+  return word;
 }
 
 void add_build(CLI::App& parent, BuildCommand& build) {
@@ -147,11 +184,13 @@ int dispatch(int count, char** words) {
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(32);
   RunCommand run;
+  ExecCommand exec;
   BuildCommand build;
   InspectCommand inspect;
   std::string cache_action;
   int status = done;
   add_run(app, run);
+  const CLI::App& exec_app = add_exec(app, exec, status);
   add_build(app, build);
   add_inspect(app, inspect);
   app.add_subcommand("devices", "List the devices and their limits")->callback(show_devices);
@@ -160,12 +199,16 @@ int dispatch(int count, char** words) {
   add_cache(app, cache_action);
   app.footer("`cukiln COMMAND --help` describes a command.\n");
 
-  // A kernel's arguments, such as -1, are not options.
-  if (count > 1 && std::string_view(words[1]) == "run") {
-    char** const mark = std::find(words, words + count, std::string_view("--"));
-    if (mark != words + count) run.arguments.assign(mark + 1, words + count);
+  // A kernel's or a program's arguments, such as -1, are not options.
+  char** const end = words + count;
+  const auto take_from = [&](char** mark) {
     count = static_cast<int>(mark - words);
-  }
+    const bool is_dashes = mark != end && std::string_view(*mark) == "--";
+    return std::vector<std::string>(is_dashes ? mark + 1 : mark, end);
+  };
+  const std::string_view name = count > 1 ? words[1] : "";
+  if (name == "run") run.arguments = take_from(std::find(words, end, std::string_view("--")));
+  if (name == "exec") exec.words = take_from(end_of_options(exec_app, words + 2, end));
   try {
     app.parse(count, words);
   } catch (const CLI::Success& request) {

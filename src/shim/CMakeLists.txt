@@ -38,5 +38,7 @@ endfunction()
 add_subdirectory(session)
 add_subdirectory(libcuda)
 add_subdirectory(libcudart)
+add_subdirectory(hooks)
+add_subdirectory(command)
 
 add_custom_target(cukiln_shim DEPENDS cukiln_libcuda cukiln_libcudart_12 cukiln_libcudart_13)

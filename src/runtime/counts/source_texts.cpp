@@ -2,12 +2,23 @@
 
 #include <cukiln/error.hpp>
 
+#include <algorithm>
+
 #include "jit/input.hpp"
 #include "support/files.hpp"
 #include "support/handle.hpp"
 #include "support/text.hpp"
 
 namespace cukiln::runtime {
+namespace {
+
+/// A sector or a wavefront that could have been avoided weighs as much as an instruction.
+std::uint64_t weight_of(const LineCounts& line) {
+  const Counts& counts = line.counts;
+  return counts.instructions + counts.sectors - counts.ideal_sectors + counts.bank_conflicts;
+}
+
+}  // namespace
 
 void SourceTexts::remember(const std::vector<Input>& inputs) {
   const std::lock_guard lock(mutex_);
@@ -20,7 +31,7 @@ void SourceTexts::remember(const std::vector<Input>& inputs) {
   }
 }
 
-void SourceTexts::quote(std::vector<LineCounts>& lines) const {
+CountReport SourceTexts::report_on(std::vector<LineCounts> lines) const {
   std::map<std::string, std::string> files;
   for (LineCounts& line : lines) {
     if (!line.source.empty()) continue;
@@ -28,6 +39,8 @@ void SourceTexts::quote(std::vector<LineCounts>& lines) const {
     if (is_new) file->second = text_of(line.file);
     line.source = trimmed(line_of(file->second, line.line));
   }
+  std::ranges::stable_sort(lines, std::greater(), weight_of);
+  return {std::move(lines)};
 }
 
 std::string SourceTexts::text_of(const std::string& file) const {

@@ -14,8 +14,8 @@ class SourceTexts {
  public:
   /// Keeps those of `inputs` that no file holds.
   void remember(const std::vector<Input>& inputs);
-  /// Fills in the `source` of the lines that have none.
-  void quote(std::vector<LineCounts>& lines) const;
+  /// Fills in the `source` of the lines that have none, and puts the worst first.
+  CountReport report_on(std::vector<LineCounts> lines) const;
 
  private:
   std::string text_of(const std::string& file) const;

@@ -1,19 +1,8 @@
 #include <cukiln/device.hpp>
 
-#include <algorithm>
-
 #include "runtime/device/context.hpp"
 
 namespace cukiln {
-namespace {
-
-/// A sector or a wavefront that could have been avoided weighs as much as an instruction.
-std::uint64_t weight_of(const LineCounts& line) {
-  const Counts& counts = line.counts;
-  return counts.instructions + counts.sectors - counts.ideal_sectors + counts.bank_conflicts;
-}
-
-}  // namespace
 
 CountReport Device::take_counts() const {
   const runtime::Context& context = state_of(*this);
@@ -23,11 +12,9 @@ CountReport Device::take_counts() const {
   }
   wait();
   const runtime::Context::Current current(context);
-  CountReport report;
-  context.check(context.table.extension.take_counts(&report.lines), "take the counts");
-  context.counted_sources->quote(report.lines);
-  std::ranges::stable_sort(report.lines, std::greater(), weight_of);
-  return report;
+  std::vector<LineCounts> lines;
+  context.check(context.table.extension.take_counts(&lines), "take the counts");
+  return context.counted_sources->report_on(std::move(lines));
 }
 
 }  // namespace cukiln

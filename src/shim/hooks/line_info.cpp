@@ -1,0 +1,49 @@
+#include "shim/hooks/line_info.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <span>
+#include <string_view>
+
+namespace cukiln::hooks {
+namespace {
+
+using Compile = int (*)(void* program, int option_count, const char* const* options);
+
+/// A process may load the NVRTC of several toolkits. Each has a slot, and a wrapper for that slot.
+std::array<std::atomic<std::uintptr_t>, 4> compilers;
+
+bool asks_for_lines(const char* option) {
+  const std::string_view text = option != nullptr ? option : "";
+  return text == "-G" || text.ends_with("-device-debug") || text.ends_with("-lineinfo") ||
+         text.ends_with("-generate-line-info");
+}
+
+template <std::size_t slot>
+int compile_with_lines(void* program, int count, const char* const* options) {
+  const auto compile = reinterpret_cast<Compile>(compilers[slot].load());
+  std::array<const char*, 4096> extended{"-lineinfo"};
+  if (count < 0 || count >= std::ssize(extended) || (count > 0 && options == nullptr) ||
+      std::ranges::any_of(std::span(options, count), asks_for_lines)) {
+    return compile(program, count, options);
+  }
+  std::copy_n(options, count, extended.begin() + 1);
+  return compile(program, count + 1, extended.data());
+}
+
+}  // namespace
+
+std::uintptr_t compiler_with_line_info(std::uintptr_t compile) {
+  static constexpr std::array wrappers{compile_with_lines<0>, compile_with_lines<1>,
+                                       compile_with_lines<2>, compile_with_lines<3>};
+  for (std::size_t slot = 0; slot < wrappers.size(); ++slot) {
+    std::uintptr_t held = 0;
+    if (compilers[slot].compare_exchange_strong(held, compile) || held == compile) {
+      return reinterpret_cast<std::uintptr_t>(wrappers[slot]);
+    }
+  }
+  return compile;
+}
+
+}  // namespace cukiln::hooks
