@@ -16,12 +16,19 @@ bool is_pending(const TaskPointer& task) { return task && !task->is_finished(); 
 
 }  // namespace
 
+std::uint64_t Stream::new_id() {
+  static std::atomic<std::uint64_t> last = 0;
+  return ++last;
+}
+
 std::atomic<std::size_t>* Limits::find(CUlimit limit) {
   switch (limit) {
     case CU_LIMIT_STACK_SIZE: return &stack_size;
     case CU_LIMIT_PRINTF_FIFO_SIZE: return &printf_buffer_size;
     case CU_LIMIT_MALLOC_HEAP_SIZE: return &heap_size;
     case CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT: return &pending_launches;
+    case CU_LIMIT_MAX_L2_FETCH_GRANULARITY: return &l2_fetch_bytes;
+    case CU_LIMIT_PERSISTING_L2_CACHE_SIZE: return &persisting_l2_bytes;
     default: return nullptr;
   }
 }
@@ -40,6 +47,12 @@ void Context::observe_faults(void (*observer)(const Fault&)) { fault_observer = 
 bool Context::add_peer(const std::shared_ptr<Context>& peer) {
   const std::lock_guard lock(mutex_);
   return std::exchange(peers_[peer.get()], peer).expired();
+}
+
+bool Context::remove_peer(const Context* peer) {
+  const std::lock_guard lock(mutex_);
+  const auto removed = peers_.extract(peer);
+  return removed && !removed.mapped().expired();
 }
 
 bool Context::has_peer(const Context* peer) {
@@ -87,9 +100,23 @@ std::shared_ptr<Stream> Context::thread_stream() {
   const std::lock_guard lock(mutex_);
   if (auto known = thread_streams_[this_thread_number()].lock()) return known;
   std::erase_if(thread_streams_, [](const auto& entry) { return entry.second.expired(); });
-  auto stream = std::make_shared<Stream>(Stream{shared_from_this()});
+  auto stream = std::make_shared<Stream>();
+  stream->context = shared_from_this();
+  stream->id = null_stream_.id << 40 | this_thread_number();  // The same each time it is recreated.
   thread_streams_[this_thread_number()] = stream;
   return stream;
+}
+
+LaunchAttributes Context::attributes_of(const Stream* stream) {
+  const std::lock_guard lock(mutex_);
+  const auto found = attributes_.find(id_of(stream));
+  return found == attributes_.end() ? LaunchAttributes{} : found->second;
+}
+
+void Context::set_attributes(const Stream* stream, LaunchAttributes attributes) {
+  const std::lock_guard lock(mutex_);
+  attributes_.erase(id_of(stream));
+  if (!attributes.empty()) attributes_.emplace(id_of(stream), std::move(attributes));
 }
 
 void Context::enqueue(const std::shared_ptr<Stream>& stream, const TaskSpan& work) {

@@ -16,10 +16,17 @@ namespace cukiln::cpu {
 
 class Context;
 
+/// The attributes that have been set on a stream or on a kernel node.
+using LaunchAttributes = std::map<CUlaunchAttributeID, CUlaunchAttributeValue>;
+
 struct Stream {
+  /// A number that no other stream of the process has had.
+  static std::uint64_t new_id();
+
   std::shared_ptr<Context> context;
   bool is_blocking = true;  ///< Synchronizes implicitly with the null stream.
-  int priority = 0;
+  std::atomic<int> priority = 0;
+  std::uint64_t id = new_id();
   // The members below are guarded by the context's mutex.
   bool is_listed = false;  ///< In one of the context's `BusyStreams` lists.
   TaskPointer last;
@@ -33,6 +40,8 @@ struct Limits {
   std::atomic<std::size_t> printf_buffer_size = 1 << 20;
   std::atomic<std::size_t> heap_size = 8 << 20;
   std::atomic<std::size_t> pending_launches = 2048;
+  std::atomic<std::size_t> l2_fetch_bytes = 64;
+  std::atomic<std::size_t> persisting_l2_bytes = 0;
 
   /// Null if the device has no such limit.
   std::atomic<std::size_t>* find(CUlimit limit);
@@ -47,6 +56,8 @@ class Context : public std::enable_shared_from_this<Context> {
   CUcontext handle = nullptr;  ///< Set as it is created.
   const Profile& profile = profile_of(device);
   Limits limits;
+  std::atomic<unsigned> flags = 0;  ///< As `cuCtxCreate` takes them.
+  std::atomic<CUfunc_cache> cache_preference = CU_FUNC_CACHE_PREFER_NONE;
   std::atomic<unsigned> checks = 0;  ///< `driver::Check` bits.
   std::atomic<bool> is_counting = false;
   const std::shared_ptr<Tally> tally = std::make_shared<Tally>();
@@ -65,6 +76,8 @@ class Context : public std::enable_shared_from_this<Context> {
 
   /// Lets kernels reach `peer`'s memory, but for its pools'. Returns false if they already could.
   bool add_peer(const std::shared_ptr<Context>& peer);
+  /// Returns false if it was no peer.
+  bool remove_peer(const Context* peer);
   bool has_peer(const Context* peer);
 
   /// The address of `text` in device memory that lasts as long as the context.
@@ -72,6 +85,9 @@ class Context : public std::enable_shared_from_this<Context> {
 
   /// The calling thread's default stream.
   std::shared_ptr<Stream> thread_stream();
+  std::uint64_t id_of(const Stream* stream) const { return (stream ? *stream : null_stream_).id; }
+  LaunchAttributes attributes_of(const Stream* stream);
+  void set_attributes(const Stream* stream, LaunchAttributes attributes);
   /// Appends `work` to `stream`. Here and below, a null pointer means the null stream. As on a GPU,
   /// the call blocks if the stream's queue is very long.
   void enqueue(const std::shared_ptr<Stream>& stream, const TaskSpan& work);
@@ -107,6 +123,7 @@ class Context : public std::enable_shared_from_this<Context> {
   BusyStreams blocking_;
   BusyStreams non_blocking_;
   std::map<std::uint64_t, std::weak_ptr<Stream>> thread_streams_;  // Recreated after going idle.
+  std::map<std::uint64_t, LaunchAttributes> attributes_;           // By the stream's id.
   std::map<std::string, Address> texts_;
   std::map<const Context*, std::weak_ptr<Context>> peers_;
   Fault fault_;

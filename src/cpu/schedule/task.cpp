@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include "cpu/library/print.hpp"
 #include "support/immortal.hpp"
 
 namespace cukiln::cpu {
@@ -53,7 +54,7 @@ void Task::finish() {
 
 void Task::wait() {
   wait_unseen();
-  timeline::show_to_host(precedence_);
+  show_to_host();
 }
 
 void Task::wait_unseen() {
@@ -65,8 +66,13 @@ void Task::wait_unseen() {
 
 bool Task::query() const {
   if (!is_finished()) return false;
-  timeline::show_to_host(precedence_);
+  show_to_host();
   return true;
+}
+
+void Task::show_to_host() const {
+  timeline::show_to_host(precedence_);
+  flush_printed();
 }
 
 // A loop rather than recursion, since one task's end may set off any number of others.
@@ -91,7 +97,7 @@ void Task::mark_finished(std::vector<TaskPointer>& ready) {
   task_graph().awaited_task_finished.notify_all();
 }
 
-TaskPointer blocking_task(std::function<void(const Task&)> work) {
+TaskPointer blocking_task(std::function<void(Task&)> work) {
   return std::make_shared<Task>([work = std::move(work)](const TaskPointer& task) {
     try {
       std::thread([=] {

@@ -39,6 +39,8 @@ class Task : public std::enable_shared_from_this<Task> {
   /// A wait that the host may not count on, so that it orders nothing.
   void wait_unseen();
   bool query() const;
+  /// Lets the host see the effects of the work before it, the text that kernels printed included.
+  void show_to_host() const;
   /// What happens before it. It is complete once the task starts, and its own work may add to it.
   const Precedence& precedence() const { return precedence_; }
   /// Meaningful once it has finished.
@@ -58,7 +60,7 @@ class Task : public std::enable_shared_from_this<Task> {
 };
 
 /// A task that runs `work` on a thread of its own, since it may block indefinitely.
-TaskPointer blocking_task(std::function<void(const Task&)> work);
+TaskPointer blocking_task(std::function<void(Task&)> work);
 
 /// The first and last tasks of a piece of work, used to order it relative to other work.
 struct TaskSpan {

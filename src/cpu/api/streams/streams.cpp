@@ -40,9 +40,11 @@ TaskPointer wait_for(const Event& event, const TaskPointer& marker) {
 
 void cuStreamCreateWithPriority(CUstream* handle, unsigned flags, int priority) {
   require(flags <= CU_STREAM_NON_BLOCKING);
-  const std::shared_ptr<Context> context = healthy_context();
-  const Stream stream{context, flags == 0, std::clamp(priority, most_urgent_priority, 0)};
-  give_handle(handle, std::make_shared<Stream>(stream), context.get());
+  const auto stream = std::make_shared<Stream>();
+  stream->context = healthy_context();
+  stream->is_blocking = flags == 0;
+  stream->priority = std::clamp(priority, most_urgent_priority, 0);
+  give_handle(handle, stream, stream->context.get());
 }
 
 void cuStreamCreate(CUstream* handle, unsigned flags) {
@@ -51,7 +53,7 @@ void cuStreamCreate(CUstream* handle, unsigned flags) {
 
 void cuStreamGetPriority(CUstream handle, int* priority) {
   const BoundStream bound = BoundStream::of(handle);
-  out(priority) = bound.stream ? bound.stream->priority : 0;
+  out(priority) = bound.stream ? bound.stream->priority.load() : 0;
 }
 
 void cuStreamDestroy(CUstream handle) { take_object<Stream>(handle); }
@@ -95,7 +97,7 @@ void cuLaunchHostFunc(CUstream handle, void (*function)(void*), void* data) {
 TaskPointer prepare_call(std::shared_ptr<Context> context, const CUDA_HOST_NODE_PARAMS& call) {
   return blocking_task([call, context = std::move(context)](const Task& task) {
     if (context->is_stopped()) return;
-    timeline::show_to_host(task.precedence());
+    task.show_to_host();
     call.fn(call.userData);
   });
 }

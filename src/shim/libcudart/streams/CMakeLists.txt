@@ -1,1 +1,1 @@
-cudart_sources()
+cudart_sources(streams.cpp)
