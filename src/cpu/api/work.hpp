@@ -4,7 +4,7 @@
 
 #include "cpu/api/handles.hpp"
 #include "cpu/execute/launch.hpp"
-#include "cpu/memory/address_space.hpp"
+#include "cpu/memory/transfer.hpp"
 
 namespace cukiln::cpu {
 
@@ -20,17 +20,12 @@ Launch describe_launch(CUfunction function, const auto& shape, void** pointers, 
 }
 void apply_attribute(Launch& launch, CUlaunchAttributeID id, const CUlaunchAttributeValue& value);
 
-/// Waits for the current context, and frees the allocation of `kind` that begins at `address`.
-void free_when_idle(Address address, Allocation::Kind kind,
-                    CUresult otherwise = CUDA_ERROR_INVALID_VALUE);
-
 /// Calls a host function in its turn, unless the context has faulted.
 TaskPointer prepare_call(std::shared_ptr<Context> context, const CUDA_HOST_NODE_PARAMS& call);
 
 struct PreparedCopy {
   TaskPointer task;
-  bool is_pageable = false;  ///< The copy uses host memory that is not pinned.
-  bool is_download = false;  ///< It writes that memory.
+  Area to{}, from{};
 };
 
 PreparedCopy prepare_copy(std::shared_ptr<Context> context, const CUDA_MEMCPY3D& copy);

@@ -53,7 +53,8 @@ Region BlockMemory::open_region(Access access, Address address) {
   if (address >= first_buffer_slot && is_wide(access.space)) {
     const Allocation* memory = space_.find_on_device(address);
     if (!memory || !is_usable(*memory)) return {};
-    return {memory->begin, memory->size, memory->bytes};
+    if (memory->kind != Allocation::Kind::reserved)
+      return {memory->begin, memory->size, memory->bytes};
   }
   if (access.space == Space::shared) {
     const bool is_allowed = rank_in(address) == block_.rank || access.is_cluster_wide;
@@ -65,7 +66,8 @@ Region BlockMemory::open_region(Access access, Address address) {
       is_in_space(access, generic) && (access.kind == Access::Kind::read || !is_read_only(space));
   if (space == Space::local || !is_allowed) return {};
   const Target target = find(generic, 0);
-  if (!target.is_usable) return {};
+  if (!target.is_usable || (target.is_write_protected && access.kind != Access::Kind::read))
+    return {};
   return {target.region.begin - window(access.space), target.region.size, target.region.bytes};
 }
 
@@ -98,7 +100,7 @@ BlockMemory::Target BlockMemory::admit(const Op& op, Access access, unsigned thr
   }
   if (!target.is_usable || !target.region.holds(generic, access.size) ||
       !access.is_aligned(generic) || !is_in_space(access, generic) ||
-      (access.kind != Access::Kind::read && is_read_only(space))) {
+      (access.kind != Access::Kind::read && (is_read_only(space) || target.is_write_protected))) {
     refuse(op, access, thread, generic);
   }
   if (block_.races && space == Space::shared && rank_in(generic) != block_.rank &&
@@ -170,7 +172,7 @@ BlockMemory::Target BlockMemory::find_global(Address address) {
   if (!allocation) return {.is_usable = false};
   if (allocation->is_on_host()) last_pinned_ = allocation;
   History* history = allocation->history;
-  return {{allocation->begin, allocation->size, allocation->bytes},
+  Target target{{allocation->begin, allocation->size, allocation->bytes},
           Space::global,
           is_usable(*allocation),
           allocation->is_on_host() || allocation->kind == Allocation::Kind::mapped,
@@ -179,6 +181,17 @@ BlockMemory::Target BlockMemory::find_global(Address address) {
           history,
           0,
           history != nullptr};
+  if (allocation->kind == Allocation::Kind::reserved) narrow_to_mapping(target, address);
+  return target;
+}
+
+void BlockMemory::narrow_to_mapping(Target& target, Address address) const {
+  const CUdevice device = block_.launch.context->device;
+  const MappedRange range = target.allocation->range_for(device, address);
+  target.region = {target.region.begin + range.offset, range.size,
+                   target.region.bytes + range.offset};
+  target.offset = range.offset;
+  target.is_write_protected = range.rights.of(device) == CU_MEM_ACCESS_FLAGS_PROT_READ;
 }
 
 bool BlockMemory::is_usable(const Allocation& memory) const {
@@ -186,7 +199,7 @@ bool BlockMemory::is_usable(const Allocation& memory) const {
   Context& context = *block_.launch.context;
   if (memory.owner == &context || memory.is_on_host()) return true;
   if (memory.pool) return memory.pool->admits(context.device);
-  return memory.kind != Allocation::Kind::reserved && context.has_peer(memory.owner);
+  return memory.kind == Allocation::Kind::reserved || context.has_peer(memory.owner);
 }
 
 bool BlockMemory::is_in_space(const Access& access, Address generic) const {
@@ -251,6 +264,13 @@ void BlockMemory::refuse(const Op& op, const Access& access, unsigned thread, Ad
   if (target.allocation && !target.is_usable) {
     throw fail(CUDA_ERROR_ILLEGAL_ADDRESS, "",
                " in the memory of another context, without peer access");
+  }
+  if (target.allocation && target.region.size == 0 &&
+      generic - target.allocation->begin < target.allocation->size) {
+    throw fail(CUDA_ERROR_ILLEGAL_ADDRESS, "", " where nothing is mapped for this device");
+  }
+  if (target.is_write_protected && access.kind != Access::Kind::read) {
+    throw fail(CUDA_ERROR_ILLEGAL_ADDRESS, "", " in a read-only mapping");
   }
   if (space == Space::local && stack_spacing_ != 0 &&
       (generic ^ target.region.begin) >> stack_bits != 0) {

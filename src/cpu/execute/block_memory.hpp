@@ -61,6 +61,7 @@ class BlockMemory {
     History* history = nullptr;
     std::size_t offset = 0;
     bool is_raced = false;
+    bool is_write_protected = false;  ///< A mapping that the device may only read.
   };
 
   Target find(Address generic, unsigned thread);
@@ -82,6 +83,7 @@ class BlockMemory {
 
  private:
   Target find_global(Address address);
+  void narrow_to_mapping(Target& target, Address address) const;
   bool is_usable(const Allocation& memory) const;
   bool is_in_space(const Access& access, Address generic) const;
   [[noreturn]] void refuse(const Op& op, const Access& access, unsigned thread, Address generic);

@@ -17,6 +17,19 @@ constexpr std::size_t quarantine_length = 1 << 14;
 
 std::size_t slot_of(Address address) { return (address - device_base) >> buffer_slot_bits; }
 
+/// Null for memory that the program does not free itself.
+const char* leak_name(Allocation::Kind kind) {
+  switch (kind) {
+    case Allocation::Kind::buffer:
+    case Allocation::Kind::graph: return "device memory";
+    case Allocation::Kind::pinned: return "pinned host memory";
+    case Allocation::Kind::managed: return "managed memory";
+    case Allocation::Kind::array: return "array";
+    case Allocation::Kind::heap: return "device heap memory";
+    default: return nullptr;
+  }
+}
+
 }  // namespace
 
 AddressSpace::Pin::Pin() {
@@ -34,61 +47,70 @@ AddressSpace::Pin::~Pin() {
 
 const Allocation& AddressSpace::allocate(Allocation::Kind kind, const Context& owner,
                                          std::size_t size, std::string name,
-                                         std::shared_ptr<const Pool> pool) {
+                                         std::shared_ptr<Pool> pool) {
   using enum Allocation::Kind;
-  if (size > max_buffer_bytes || used_bytes_ + size > total_memory()) throw std::bad_alloc();
+  if (size > std::min<std::size_t>(max_buffer_bytes, total_memory())) throw std::bad_alloc();
+  auto charge = kind == graph ? nullptr : std::make_unique<Charge>(size, pool);
   const std::size_t margin = kind == pinned || kind == managed ? pinned_margin : 0;
+  const bool may_be_shared = kind == buffer && (!pool || pool->file);
   Live entry = describe(kind, owner,
-                        margin != 0               ? Storage(size + 2 * margin, margin)
-                        : kind == buffer && !pool ? Storage::pages(size)
-                                                  : Storage(size),
-                        size);
+                        margin != 0     ? Storage(size + 2 * margin, margin)
+                        : may_be_shared ? Storage::pages(size)
+                                        : Storage(size),
+                        size, std::move(pool));
   entry.record->bytes += margin;
   entry.record->name = std::move(name);
-  entry.record->pool = std::move(pool);
-  entry.used_bytes = size;
+  entry.charge = std::move(charge);
+  if (kind == graph) {
+    entry.record->is_freed = entry.is_given_up = true;
+    entry.holds = 1;
+  }
   const std::lock_guard lock(mutex_);
   return publish(std::move(entry));
 }
 
 const Allocation& AddressSpace::adopt(Allocation::Kind kind, const Context& owner, Storage bytes,
-                                      std::size_t size) {
+                                      std::size_t size, std::shared_ptr<Pool> pool) {
   if (size > max_buffer_bytes) throw std::bad_alloc();
-  Live entry = describe(kind, owner, std::move(bytes), size);
+  Live entry = describe(kind, owner, std::move(bytes), size, std::move(pool));
   const std::lock_guard lock(mutex_);
   return publish(std::move(entry));
 }
 
-bool AddressSpace::try_register(const Context& owner, void* bytes, std::size_t size) {
+const Allocation* AddressSpace::try_register(const Context& owner, void* bytes, std::size_t size) {
   Live entry = describe(Allocation::Kind::registered, owner, Storage::borrowed(bytes), size);
   const auto begin = reinterpret_cast<Address>(bytes);
   const std::lock_guard lock(mutex_);
   if (const auto after = live_.lower_bound(begin + size); after != live_.begin()) {
     const Allocation& before = *std::prev(after)->second.record;
-    if (before.begin + before.size > begin) return false;
+    if (before.begin + before.size > begin) return nullptr;
   }
-  publish(std::move(entry));
-  return true;
+  return &publish(std::move(entry));
 }
 
-void AddressSpace::resize(Address address, std::size_t size) {
+const Allocation& AddressSpace::reserve(std::size_t size, unsigned checks) {
+  if (size > max_buffer_bytes) throw std::bad_alloc();
+  Live entry = describe(Allocation::Kind::reserved, checks, Storage::pages(size), size);
+  entry.record->size = 0;
+  const std::lock_guard lock(mutex_);
+  return publish(std::move(entry));
+}
+
+void AddressSpace::remap(Address address, std::vector<MappedRange> ranges) {
   const std::lock_guard lock(mutex_);
   Live& live = live_.at(address);
   const Allocation& old = *live.record;
-  // NOLINTNEXTLINE(modernize-make-unique): it cannot be moved, and clang needs braces to make it.
-  std::unique_ptr<Allocation> record(new Allocation{old.kind,
-                                                    old.owner,
-                                                    old.device,
-                                                    {},
-                                                    {},
-                                                    old.begin,
-                                                    size,
-                                                    old.bytes,
-                                                    old.defined,
-                                                    old.history.load()});
+  auto record = std::make_unique<Allocation>();
+  record->kind = old.kind;
+  record->id = old.id;
+  record->begin = old.begin;
+  record->size = ranges.empty() ? 0 : ranges.back().end();
+  record->bytes = old.bytes;
+  record->ranges = std::move(ranges);
+  record->defined = old.defined;
+  record->history = old.history.load();
   slot_at(address) = record.get();
   retired_.push_back({epoch_++, {}, std::exchange(live.record, std::move(record))});
-  used_bytes_ += size - std::exchange(live.used_bytes, size);
   reclaim();
 }
 
@@ -105,28 +127,38 @@ SharedName AddressSpace::share(Address address) {
   return SharedName::of(live.storage.file);
 }
 
-AddressSpace::Live AddressSpace::describe(Allocation::Kind kind, const Context& owner,
-                                          Storage bytes, std::size_t size) {
+AddressSpace::Live AddressSpace::describe(Allocation::Kind kind, unsigned checks, Storage bytes,
+                                          std::size_t size) {
   using enum Allocation::Kind;
   Live entry{std::make_unique<Allocation>(), {std::move(bytes)}};
   Backing& backing = entry.storage;
   // The writes of the host and of other processes cannot be tracked.
-  if ((owner.checks & driver::check_uninitialized) != 0) {
-    if (kind == buffer || kind == heap || kind == array || kind == variable)
+  if ((checks & driver::check_uninitialized) != 0) {
+    if (kind == buffer || kind == graph || kind == heap || kind == array || kind == variable)
       backing.defined = std::make_unique<Definedness>(size);
     if (kind == reserved) backing.defined = std::make_unique<Definedness>(Storage::pages(size));
     if (kind == variable) backing.defined->define(0, size);
   }
-  if ((owner.checks & driver::check_races) != 0 && kind != imported)
+  if ((checks & driver::check_races) != 0 && kind != imported)
     backing.history = std::make_unique<History>(size);
   Allocation& record = *entry.record;
   record.kind = kind;
-  record.owner = &owner;
-  record.device = owner.device;
-  record.size = kind == reserved ? 0 : size;
+  record.size = size;
   record.bytes = backing.bytes.data();
   record.defined = backing.defined.get();
   record.history = backing.history.get();
+  return entry;
+}
+
+AddressSpace::Live AddressSpace::describe(Allocation::Kind kind, const Context& owner,
+                                          Storage bytes, std::size_t size,
+                                          std::shared_ptr<Pool> pool) {
+  Live entry = describe(kind, owner.checks, std::move(bytes), size);
+  Allocation& record = *entry.record;
+  record.owner = &owner;
+  record.context = std::const_pointer_cast<Context>(owner.shared_from_this());
+  record.device = pool && pool->is_on_device() ? pool->properties.location.id : owner.device;
+  record.pool = std::move(pool);
   return entry;
 }
 
@@ -142,7 +174,7 @@ const Allocation& AddressSpace::publish(Live entry) {
       record.begin += reinterpret_cast<Address>(record.bytes) % 4096;
     slot_at(record.begin) = &record;
   }
-  used_bytes_ += entry.used_bytes;
+  record.id = ++last_id_;
   live_.emplace(record.begin, std::move(entry));
   return record;
 }
@@ -172,7 +204,7 @@ bool AddressSpace::give_up(Address address, Allocation::Kind kind) {
   Live& live = entry->second;
   if (live.record->kind != kind || live.is_given_up) return false;
   live.is_given_up = true;
-  used_bytes_ -= std::exchange(live.used_bytes, 0);
+  live.charge.reset();
   return true;
 }
 
@@ -188,9 +220,59 @@ void AddressSpace::free_all(const Context& owner) {
     const auto entry = next++;
     // A module frees its own variables.
     const Allocation& record = *entry->second.record;
-    if (record.owner == &owner && record.kind != Allocation::Kind::variable) retire(entry);
+    if (record.owner != &owner || record.kind == Allocation::Kind::variable) continue;
+    entry->second.is_given_up = true;
+    entry->second.charge.reset();
+    retire(entry);
   }
   reclaim();
+}
+
+const Allocation* AddressSpace::hold(Address address) {
+  const std::lock_guard lock(mutex_);
+  const auto entry = live_.find(address);
+  if (entry == live_.end() || entry->second.record->kind != Allocation::Kind::graph) return nullptr;
+  ++entry->second.holds;
+  return entry->second.record.get();
+}
+
+void AddressSpace::release(Address address) {
+  const std::lock_guard lock(mutex_);
+  const auto entry = live_.find(address);
+  --entry->second.holds;
+  if (entry->second.record->is_freed) retire(entry);
+  reclaim();
+}
+
+void AddressSpace::claim(Address address) {
+  const std::lock_guard lock(mutex_);
+  Live& live = live_.at(address);
+  if (!live.charge) live.charge = std::make_unique<Charge>(live.record->size, live.record->pool);
+  live.is_given_up = false;
+}
+
+void AddressSpace::revive(Address address) {
+  const std::lock_guard lock(mutex_);
+  Allocation& record = *live_.at(address).record;
+  if (record.defined) record.defined->undefine(0, record.size);
+  record.is_freed = false;
+}
+
+bool AddressSpace::is_claimed(Address address) {
+  const std::lock_guard lock(mutex_);
+  return !live_.at(address).is_given_up;
+}
+
+std::vector<Leak> AddressSpace::leaks(const Context* owner) {
+  std::vector<Leak> found;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [address, live] : live_) {
+    const Allocation& record = *live.record;
+    // A managed variable has a name, and is its module's.
+    if (live.is_given_up || !record.name.empty() || (owner && record.owner != owner)) continue;
+    if (const char* kind = leak_name(record.kind)) found.push_back({kind, record.size});
+  }
+  return found;
 }
 
 std::size_t AddressSpace::take_slot() {
@@ -217,9 +299,9 @@ void AddressSpace::publish_pinned(const Allocation& record) {
 }
 
 void AddressSpace::retire(std::map<Address, Live>::iterator entry) {
+  entry->second.record->is_freed = true;
+  if (entry->second.holds > 0) return;
   Live live = std::move(live_.extract(entry).mapped());
-  used_bytes_ -= live.used_bytes;
-  live.record->is_freed = true;
   freed_.push_back(std::move(live.record));
   retired_.push_back({epoch_++, std::move(live.storage), nullptr});
   if (freed_.size() > quarantine_length) forget_oldest();

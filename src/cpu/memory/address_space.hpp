@@ -9,65 +9,15 @@
 #include <set>
 #include <string>
 
-#include "cpu/checks/doubt.hpp"
-#include "cpu/checks/history.hpp"
-#include "cpu/memory/layout.hpp"
+#include "cpu/memory/allocation.hpp"
 #include "cpu/memory/shared_file.hpp"
 
 namespace cukiln::cpu {
 
-class Context;
-
-/// A memory pool. The host's allocator does its work, so it only knows which peers it admits.
-class Pool {
- public:
-  bool admits(CUdevice device) const { return (devices_ >> device & 1) != 0; }
-  void admit(CUdevice device, bool is_admitted) {
-    is_admitted ? devices_ |= 1U << device : devices_ &= ~(1U << device);
-  }
-
- private:
-  static_assert(image::cpu_ordinals <= 32);
-  std::atomic<std::uint32_t> devices_ = 0;
-};
-
-/// An allocation of global memory. The record outlives the memory, to report use after free.
-struct Allocation {
-  /// A `texture` holds what the handle of a texture or of a surface stands for.
-  enum class Kind : std::uint8_t {
-    buffer,
-    pinned,
-    managed,
-    mapped,  ///< The program's own memory, under a device address.
-    variable,
-    heap,
-    array,
-    registered,  ///< The program's own memory, at its own address.
-    imported,    ///< Another process's.
-    reserved,    ///< A range of addresses, of which the first `size` are mapped.
-    texture,
-    runtime
-  };
-
-  Kind kind = Kind::buffer;
-  const Context* owner = nullptr;
-  CUdevice device = 0;
-  std::string name;  ///< Only for a variable.
-  std::shared_ptr<const Pool> pool;
-  Address begin = 0;
-  std::size_t size = 0;
-  std::byte* bytes = nullptr;
-  Definedness* defined = nullptr;  ///< Null unless uninitialised reads are checked.
-  mutable std::atomic<History*> history = nullptr;  ///< Null unless races are checked.
-  std::atomic<bool> is_freed = false;
-
-  /// Whether its device address equals its host address.
-  bool is_on_host() const {
-    return kind == Kind::pinned || kind == Kind::managed || kind == Kind::registered;
-  }
-  bool holds(Address address, std::size_t length) const {
-    return !is_freed && length <= size && address - begin <= size - length;
-  }
+/// An allocation that the program has made and not freed.
+struct Leak {
+  const char* kind;  ///< As in "device memory".
+  std::size_t bytes;
 };
 
 /// All the global memory of all contexts.
@@ -85,17 +35,19 @@ class AddressSpace {
     std::multiset<std::uint64_t>::iterator epoch_;
   };
 
-  /// Throws `std::bad_alloc` if device memory is exhausted.
+  /// Throws `std::bad_alloc` if device memory is exhausted. `graph` memory begins freed and held.
   const Allocation& allocate(Allocation::Kind kind, const Context& owner, std::size_t size,
-                             std::string name = {}, std::shared_ptr<const Pool> pool = {});
+                             std::string name = {}, std::shared_ptr<Pool> pool = {});
   /// Gives an address to memory that does not count as the device's.
   const Allocation& adopt(Allocation::Kind kind, const Context& owner, Storage bytes,
-                          std::size_t size);
-  /// Like `adopt`, for `registered` memory. Returns false if some of it has an allocation already.
-  bool try_register(const Context& owner, void* bytes, std::size_t size);
-  /// Changes how much of a `reserved` range kernels may use. Running ones may keep the old size.
-  void resize(Address address, std::size_t size);
-  /// Lets other processes map a buffer that is of no pool, and that nothing writes now. Their
+                          std::size_t size, std::shared_ptr<Pool> pool = {});
+  /// Like `adopt`, for `registered` memory. Returns null if some of it has an allocation already.
+  const Allocation* try_register(const Context& owner, void* bytes, std::size_t size);
+  /// A range of addresses with nothing mapped. `checks` are `driver::Check` bits.
+  const Allocation& reserve(std::size_t size, unsigned checks);
+  /// Changes what kernels may use of a reservation. Running ones may keep the old ranges.
+  void remap(Address address, std::vector<MappedRange> ranges);
+  /// Lets other processes map a buffer that has whole pages, and that nothing writes now. Their
   /// accesses cannot be seen, so the checks on request leave it alone from then on.
   SharedName share(Address address);
 
@@ -116,7 +68,16 @@ class AddressSpace {
   void free(Address address);
   void free_all(const Context& owner);
 
-  std::size_t used_bytes() const { return used_bytes_; }
+  /// Keeps the address of `graph` memory beyond `free`, until `release`. Null if there is none.
+  const Allocation* hold(Address address);
+  void release(Address address);
+  /// For memory that is held, these undo `give_up` and `free`.
+  void claim(Address address);
+  void revive(Address address);
+  bool is_claimed(Address address);
+
+  /// Those of one context, or of all if `owner` is null.
+  std::vector<Leak> leaks(const Context* owner = nullptr);
 
  private:
   static constexpr std::size_t slots_per_page = 2048;
@@ -133,7 +94,8 @@ class AddressSpace {
     std::unique_ptr<Allocation> record;
     Backing storage;
     bool is_given_up = false;
-    std::size_t used_bytes = 0;
+    unsigned holds = 0;
+    std::unique_ptr<Charge> charge{};
   };
 
   /// Freed memory, reclaimed once no `Pin` from `epoch` or earlier remains.
@@ -143,8 +105,9 @@ class AddressSpace {
     std::unique_ptr<Allocation> record;
   };
 
-  static Live describe(Allocation::Kind kind, const Context& owner, Storage bytes,
-                       std::size_t size);
+  static Live describe(Allocation::Kind kind, unsigned checks, Storage bytes, std::size_t size);
+  static Live describe(Allocation::Kind kind, const Context& owner, Storage bytes, std::size_t size,
+                       std::shared_ptr<Pool> pool = {});
   const Allocation& publish(Live entry);
   std::atomic<const Allocation*>& slot_at(Address address);
   std::size_t take_slot();
@@ -154,7 +117,6 @@ class AddressSpace {
   void reclaim();
 
   std::array<std::atomic<SlotPage*>, 2048> pages_{};
-  std::atomic<std::size_t> used_bytes_ = 0;
 
   std::mutex mutex_;
   std::map<Address, Live> live_;
@@ -165,6 +127,7 @@ class AddressSpace {
   std::deque<Retired> retired_;
   std::multiset<std::uint64_t> pins_;
   std::uint64_t epoch_ = 0;
+  std::uint64_t last_id_ = 0;
 };
 
 AddressSpace& address_space();

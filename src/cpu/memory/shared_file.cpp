@@ -32,7 +32,11 @@ bool SharedName::is_open() const {
 FileDescriptor SharedName::open() const {
   if (!is_open()) return FileDescriptor();
   FileDescriptor file(::open(path_of(*this).c_str(), O_RDWR | O_CLOEXEC));
-  return fcntl(file.number(), F_GET_SEALS) == size_seals ? std::move(file) : FileDescriptor();
+  return is_shared_file(file) ? std::move(file) : FileDescriptor();
+}
+
+bool is_shared_file(const FileDescriptor& file) {
+  return fcntl(file.number(), F_GET_SEALS) == size_seals;
 }
 
 FileDescriptor make_shared_file(std::size_t size) {

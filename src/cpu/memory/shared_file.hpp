@@ -22,6 +22,8 @@ struct SharedName {
   FileDescriptor open() const;
 };
 
+/// Whether `make_shared_file` made it, in any process.
+bool is_shared_file(const FileDescriptor& file);
 /// A file of `size` zeros. Throws `std::bad_alloc`.
 FileDescriptor make_shared_file(std::size_t size);
 

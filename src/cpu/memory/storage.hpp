@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 
 #include "support/files.hpp"
@@ -17,6 +18,8 @@ class Storage {
   static Storage pages(std::size_t size);
   /// A file's first bytes, shared with all who map it.
   static Storage shared(const FileDescriptor& file, std::size_t size);
+  /// Whole pages that `show_at` can show elsewhere.
+  static Storage aliasable(std::size_t size);
   /// Memory that stays the caller's.
   static Storage borrowed(void* bytes);
 
@@ -24,6 +27,10 @@ class Storage {
 
   /// Moves `pages` into `file`, at the same address. Nothing may write them meanwhile.
   void move_into(const FileDescriptor& file) const;
+  /// Makes the first `size` bytes of `shared` or `aliasable` memory appear over some `pages` too.
+  void show_at(std::byte* place, std::size_t size) const;
+  /// Undoes `show_at`: the pages are zeros again.
+  static void hide(std::byte* place, std::size_t size);
 
  private:
   struct Free {
@@ -36,5 +43,8 @@ class Storage {
   std::unique_ptr<void, Free> memory_;
   std::byte* data_ = nullptr;
 };
+
+/// Whether the process has pages at all these addresses.
+bool is_host_memory(std::uintptr_t address, std::size_t size);
 
 }  // namespace cukiln::cpu

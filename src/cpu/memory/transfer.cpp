@@ -30,8 +30,7 @@ struct Extent {
 
 /// Returns nullopt unless the row is within one live allocation. Needs an `AddressSpace::Pin`.
 std::optional<Extent> find_row(const Area& area, std::size_t n) {
-  const Address address =
-      area.begin + n / area.rows * area.slice_pitch + n % area.rows * area.pitch;
+  const Address address = area.row_address(n);
   if (area.is_pageable)
     return Extent{reinterpret_cast<std::byte*>(address), nullptr, area.row_bytes};
   const Allocation* allocation = address_space().find(address);
@@ -150,17 +149,21 @@ bool is_allocated(Address address, std::size_t size) {
   return find_row({address, size}, 0).has_value();
 }
 
-bool is_valid(const Area& area) {
-  const auto are_apart = [](std::size_t count, std::size_t pitch, std::size_t bytes) {
-    return count <= 1 || (pitch >= bytes && pitch <= max_buffer_bytes / count);
+bool Area::has_rows_apart() const {
+  const auto are_apart = [](std::size_t count, std::size_t step, std::size_t bytes) {
+    return count <= 1 || (step >= bytes && step <= max_buffer_bytes / count);
   };
-  const std::size_t slice_bytes = (area.rows - 1) * area.pitch + area.row_bytes;
-  if (area.row_bytes > max_buffer_bytes || !are_apart(area.rows, area.pitch, area.row_bytes) ||
-      !are_apart(area.slices, area.slice_pitch, slice_bytes)) {
-    return false;
-  }
+  return row_bytes <= max_buffer_bytes && are_apart(rows, pitch, row_bytes) &&
+         are_apart(slices, slice_pitch, (rows - 1) * pitch + row_bytes);
+}
+
+bool is_valid(const Area& area) {
+  if (!area.has_rows_apart()) return false;
   if (area.is_pageable) return area.begin != 0;
-  return is_allocated(area.begin, (area.slices - 1) * area.slice_pitch + slice_bytes);
+  const AddressSpace::Pin pin;
+  const Allocation* memory = address_space().find(area.begin);
+  return memory && memory->spans(area.begin, area.span()) &&
+         (!memory->is_freed || memory->kind == Allocation::Kind::graph);
 }
 
 TaskPointer copy_task(std::shared_ptr<Context> context, const Area& to, const Area& from,

@@ -18,11 +18,21 @@ struct Area {
   bool is_pageable = false;  ///< Ordinary host memory, whose bounds cannot be checked.
   std::size_t slices = 1;
   std::size_t slice_pitch = 0;
+
+  /// Rows are counted across slices.
+  Address row_address(std::size_t n) const {
+    return begin + n / rows * slice_pitch + n % rows * pitch;
+  }
+  /// The distance from the first byte to the end of the last, if the rows are apart.
+  std::size_t span() const { return (slices - 1) * slice_pitch + (rows - 1) * pitch + row_bytes; }
+  /// Whether no two rows overlap, and the whole is small enough to be an allocation's.
+  bool has_rows_apart() const;
 };
 
 /// Whether the bytes lie within one live allocation.
 bool is_allocated(Address address, std::size_t size);
-/// Whether a non-empty area lies within one live allocation, and its rows do not overlap.
+/// Whether a non-empty area has its rows apart, in an allocation that is live or that a graph may
+/// yet allocate.
 bool is_valid(const Area& area);
 
 /// Null unless both areas are valid. The task keeps `owner` until it has run. If it finds that its

@@ -1,2 +1,2 @@
-cukiln_sources(cubemap.cpp filter.cpp footprint.cpp objects.cpp sampling.cpp surfaces.cpp
-               texel_format.cpp)
+cukiln_sources(cubemap.cpp filter.cpp footprint.cpp levels.cpp objects.cpp sampling.cpp
+               surfaces.cpp texel_format.cpp)

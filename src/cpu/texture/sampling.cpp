@@ -1,11 +1,12 @@
-// tex, tld4, txq and suq. A texture has one level of detail, so gradients are not read. Nor is a
-// depth operand: CUDA's samplers never compare, and a GPU then gives the texels themselves.
+// tex, tld4, txq and suq. A depth operand is not read: CUDA's samplers never compare, and a GPU
+// then gives the texels themselves.
 
 #include "cpu/execute/cursor.hpp"
 #include "cpu/instructions/basics.hpp"
 #include "cpu/instructions/families.hpp"
 #include "cpu/instructions/floats.hpp"
 #include "cpu/texture/filter.hpp"
+#include "cpu/texture/levels.hpp"
 #include "cpu/texture/objects.hpp"
 
 namespace cukiln::cpu {
@@ -19,11 +20,13 @@ struct Fetch {
   bool gathers = false;
   bool is_for_linear_memory = false;
   u8 channel = 0;  ///< The one that it gathers.
+  bool has_gradients = false;
 };
 
 // The sources that follow the place.
 constexpr unsigned first_offset = place_sources;
-constexpr unsigned integer_level = first_offset + 3;
+constexpr unsigned given_level = first_offset + 3;
+constexpr unsigned first_gradient = given_level + 1;
 
 /// Geometries of one class can stand for each other. Across classes, a GPU gives zeros.
 Geometry class_of(Geometry geometry) {
@@ -98,6 +101,20 @@ class Reader {
   Cursor cursor_;
 };
 
+Texel sample(const TextureObject& texture, Reader& reader, unsigned thread, const Place& place) {
+  if (!texture.sampler.is_filtered) return reader.nearest(thread, nearest_texel(texture, place));
+  return reader.blended(thread, footprint_at(texture, place));
+}
+
+float level_asked(const Op& op, const Block& block, const Texels& texels, const Place& place,
+                  const Warp& warp, unsigned lane) {
+  const auto number = [&](unsigned n) { return block.rows<float>(op.source(n))[warp][lane]; };
+  if (!op.options.as<Fetch>().has_gradients) return number(given_level);
+  Gradients gradients;
+  for (unsigned i = 0; i < 6; ++i) gradients[i / 3][i % 3] = number(first_gradient + i);
+  return level_of(texels, place, gradients);
+}
+
 Texel fetch_texel(const Op& op, const Block& block, const TextureObject& texture, Reader& reader,
                   const Warp& warp, unsigned lane) {
   const auto fetch = op.options.as<Fetch>();
@@ -112,14 +129,22 @@ Texel fetch_texel(const Op& op, const Block& block, const TextureObject& texture
   if (fetch.has_integers) {
     // Of linear memory, a GPU takes no offset, layer or level.
     const bool is_plain = texture.texels.is_linear_memory;
-    const Address address =
-        texel_at(texture.texels, is_plain ? Place{place.coordinates} : place, fetch.has_level);
-    const bool level_exists = is_plain || block.read(op.source(integer_level), warp, lane) == 0;
-    return address != 0 && level_exists ? reader.nearest(thread, address) : Texel{};
+    const u32 level = is_plain ? 0 : block.rows<u32>(op.source(given_level))[warp][lane];
+    if (level >= texture.texels.levels) return {};
+    const Address address = texel_at(texture.texels.from_level(level),
+                                     is_plain ? Place{place.coordinates} : place, fetch.has_level);
+    return address != 0 ? reader.nearest(thread, address) : Texel{};
   }
   if (fetch.gathers) return reader.gathered(thread, footprint_at(texture, place), fetch.channel);
-  if (!texture.sampler.is_filtered) return reader.nearest(thread, nearest_texel(texture, place));
-  return reader.blended(thread, footprint_at(texture, place));
+  if (texture.texels.levels == 1) return sample(texture, reader, thread, place);
+
+  const auto sample_level = [&](unsigned n) {
+    return sample({texture.texels.from_level(n), texture.sampler}, reader, thread, place);
+  };
+  const auto [level, weight] =
+      choose_levels(texture, level_asked(op, block, texture.texels, place, warp, lane));
+  return weight == 0 ? sample_level(level)
+                     : blend_levels(sample_level(level), sample_level(level + 1), weight);
 }
 
 /// Results: the four channels.
@@ -149,8 +174,14 @@ void decode_fetch(Decoder& decoder) {
   fetch.channel = decoder.has(g) ? 1 : decoder.has(b) ? 2 : decoder.has(a) ? 3 : 0;
 
   Values sources = read_place(decoder, 1, place);
-  sources.resize(integer_level + 1, decoder.constant(0));
-  if (fetch.has_level && fetch.has_integers) sources[integer_level] = decoder.read(2, place);
+  fetch.has_gradients = decoder.has(grad);
+  sources.resize(first_gradient + (fetch.has_gradients ? 6 : 0), decoder.constant(0));
+  if (fetch.has_level) sources[given_level] = decoder.read(2, place);
+  for (unsigned i = 0; i < 2 && fetch.has_gradients; ++i) {
+    const std::vector<Operand> gradient = decoder.elements(2 + i);
+    for (unsigned axis = 0; axis < traits(fetch.geometry).rank; ++axis)
+      sources[first_gradient + 3 * i + axis] = decoder.read(gradient[axis], Type::f32);
+  }
   const std::size_t next = fetch.has_level ? 3 : decoder.has(grad) ? 4 : 2;
   if (next < decoder.operand_count() && decoder.operand(next).is_group()) {
     const std::vector<Operand> offsets = decoder.elements(next);
@@ -198,8 +229,11 @@ const Op* query_size(const Op& op, Block& block) {
   BoundObject bound(op, block, query.is_of_surface);
   block.for_each_thread([&](const Warp& warp, unsigned lane) {
     bound.bind(warp, lane);
-    const std::int64_t size = reported_size(bound.object())[query.axis];
-    block.write(op.result(), warp, lane, block.read(op.source(1), warp, lane) == 0 ? size : 0);
+    TextureObject object = bound.object();
+    const u32 level = block.rows<u32>(op.source(1))[warp][lane];
+    const bool exists = level < object.texels.levels;
+    if (exists) object.texels = object.texels.from_level(level);
+    block.write(op.result(), warp, lane, exists ? reported_size(object)[query.axis] : 0);
   });
   return &op + 1;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "cpu/hardware.hpp"
 #include "cpu/texture/texel_format.hpp"
 #include "driver/arrays.hpp"
@@ -19,6 +21,23 @@ struct Texels {
   TexelIndex size{};  ///< 1 in a dimension that the geometry lacks.
   std::size_t pitch = 0;
   bool is_linear_memory = false;  ///< As `CU_RESOURCE_TYPE_LINEAR` is.
+  unsigned levels = 1;            ///< Of detail. Each follows the one before; the rest is the first's.
+
+  /// The texels of an array, which have no address yet.
+  static Texels of_array(TexelFormat format, Geometry geometry, const TexelIndex& size) {
+    // The pitch aligns any access.
+    return {0, format, geometry, size, round_up(size[0] * format.bytes(), sizeof(Texel))};
+  }
+  /// The levels from `n` on. With `n` equal to `levels`, the address is the end of the last.
+  Texels from_level(unsigned n) const {
+    if (n == 0) return *this;
+    const auto halved = [](std::int64_t extent) { return std::max<std::int64_t>(extent / 2, 1); };
+    const std::int64_t depth = geometry == Geometry::three_d ? halved(size[2]) : size[2];
+    Texels next = of_array(format, geometry, {halved(size[0]), halved(size[1]), depth});
+    next.address = address + pitch * size[1] * size[2];
+    next.levels = levels - 1;
+    return next.from_level(n - 1);
+  }
 
   std::size_t row_bytes() const { return size[0] * format.bytes(); }
   Address row_address(const TexelIndex& index) const {

@@ -12,6 +12,9 @@ struct Sampler {
   bool has_normalized_coordinates = false;
   bool gives_integers = false;
   bool is_seamless = false;
+  // For a mipmapped array.
+  bool blends_levels = false;
+  float level_bias = 0, lowest_level = 0, highest_level = 0;
 };
 
 /// A texture object or a surface object. Its handle is the device address of a copy of this.

@@ -1,2 +1,5 @@
-cukiln_sources(allocations.cpp interprocess.cpp mappings.cpp tensor_maps.cpp textures.cpp
-               transfers.cpp virtual_memory.cpp)
+cukiln_sources(allocations.cpp host_memory.cpp interprocess.cpp managed.cpp mappings.cpp
+               misuse.cpp physical_memory.cpp pointers.cpp pools.cpp shareable.cpp
+               virtual_memory.cpp)
+cukiln_sources(areas.cpp arrays.cpp batches.cpp copies.cpp fills.cpp tensor_maps.cpp textures.cpp
+               transfers.cpp)

@@ -5,8 +5,9 @@
 #include <cstring>
 #include <thread>
 
+#include "cpu/api/memory/allocations.hpp"
 #include "cpu/api/streams/event.hpp"
-#include "cpu/api/work.hpp"
+#include "support/immortal.hpp"
 
 namespace cukiln::cpu {
 
@@ -60,17 +61,50 @@ Handle handle_of(const SharedName& name) {
   return handle;
 }
 
-/// The file that `handle` names, and its size.
-template <class Handle>
-std::pair<FileDescriptor, std::size_t> open_handle(const Handle& handle) {
+SharedName name_in(const auto& handle) {
   SharedName name;
   std::memcpy(static_cast<void*>(&name), handle.reserved.data(), sizeof name);
-  require(name.process != getpid(), CUDA_ERROR_INVALID_CONTEXT);
+  return name;
+}
+
+/// The file, and its size.
+std::pair<FileDescriptor, std::size_t> open_name(const SharedName& name, CUresult otherwise) {
   FileDescriptor file = name.open();
   const std::optional<FileStatus> status = file_status(file);
-  require(status.has_value(), CUDA_ERROR_INVALID_HANDLE);
+  require(status.has_value(), otherwise);
   return {std::move(file), status.value_or(FileStatus{}).size};
 }
+
+std::pair<FileDescriptor, std::size_t> open_handle(const auto& handle) {
+  require(name_in(handle).process != getpid(), CUDA_ERROR_INVALID_CONTEXT);
+  return open_name(name_in(handle), CUDA_ERROR_INVALID_HANDLE);
+}
+
+SharedName share_buffer(Address address, bool is_of_pool) {
+  const std::shared_ptr<Context> context = healthy_context();
+  const FoundAllocation memory(address);
+  require(memory.is(Allocation::Kind::buffer) &&
+          (is_of_pool ? memory->pool && memory->pool->file : !memory->pool));
+  if (const std::shared_ptr<Context> owner = memory->context.lock()) owner->synchronize();
+  return address_space().share(memory->begin);
+}
+
+/// A context that opens a handle again gets the same address, and must close it as often.
+struct OpenedMemory {
+  struct Entry {
+    std::weak_ptr<Context> context;
+    std::uint64_t inode = 0;
+    std::size_t count = 1;
+  };
+
+  static OpenedMemory& all() {
+    static const Immortal<OpenedMemory> opened;
+    return *opened;
+  }
+
+  std::mutex mutex;
+  std::map<Address, Entry> by_address;
+};
 
 }  // namespace
 
@@ -122,24 +156,54 @@ void cuIpcOpenEventHandle(CUevent* event, CUipcEventHandle handle) {
 }
 
 void cuIpcGetMemHandle(CUipcMemHandle* handle, Address address) {
-  const std::shared_ptr<Context> context = healthy_context();
-  const AddressSpace::Pin pin;
-  const Allocation* memory = address_space().find(address);
-  require(handle && memory && memory->holds(address, 1) &&
-          memory->kind == Allocation::Kind::buffer && !memory->pool);
-  context->synchronize();
-  *handle = handle_of<CUipcMemHandle>(address_space().share(memory->begin));
+  require(handle != nullptr);
+  *handle = handle_of<CUipcMemHandle>(share_buffer(address, false));
 }
 
 void cuIpcOpenMemHandle(Address* address, CUipcMemHandle handle, unsigned flags) {
   require(address != nullptr && flags == CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
+  const std::shared_ptr<Context> context = healthy_context();
   const auto [file, size] = open_handle(handle);
-  *address =
-      address_space()
-          .adopt(Allocation::Kind::imported, *healthy_context(), Storage::shared(file, size), size)
-          .begin;
+  OpenedMemory& opened = OpenedMemory::all();
+  const std::lock_guard lock(opened.mutex);
+  for (auto& [known, entry] : opened.by_address) {
+    if (entry.inode != name_in(handle).inode || entry.context.lock() != context) continue;
+    ++entry.count;
+    *address = known;
+    return;
+  }
+  *address = address_space()
+                 .adopt(Allocation::Kind::imported, *context, Storage::shared(file, size), size)
+                 .begin;
+  opened.by_address[*address] = {context, name_in(handle).inode};
 }
 
-void cuIpcCloseMemHandle(Address address) { free_when_idle(address, Allocation::Kind::imported); }
+void cuIpcCloseMemHandle(Address address) {
+  const std::shared_ptr<Context> context = freeing_context();
+  {
+    OpenedMemory& opened = OpenedMemory::all();
+    const std::lock_guard lock(opened.mutex);
+    const auto found = opened.by_address.find(address);
+    if (found != opened.by_address.end() && --found->second.count > 0) return;
+    opened.by_address.erase(address);
+  }
+  give_up(address, {Allocation::Kind::imported}, "another process's memory");
+  free_when_idle(*context, address);
+}
+
+void cuMemPoolExportPointer(CUmemPoolPtrExportData* data, Address address) {
+  require(data != nullptr);
+  *data = handle_of<CUmemPoolPtrExportData>(share_buffer(address, true));
+}
+
+void cuMemPoolImportPointer(Address* address, CUmemoryPool handle, CUmemPoolPtrExportData* data) {
+  const std::shared_ptr<Pool> pool = object_of<Pool>(handle, CUDA_ERROR_INVALID_VALUE);
+  require(address != nullptr && pool->is_imported);
+  const auto [file, size] = open_name(name_in(out(data)), CUDA_ERROR_INVALID_VALUE);
+  *address = address_space()
+                 .adopt(Allocation::Kind::imported, *healthy_context(), Storage::shared(file, size),
+                        size, pool)
+                 .begin;
+}
 
 }  // namespace cukiln::cpu

@@ -1,38 +1,24 @@
-// Arrays, and the texture and surface objects over them. An array's handle stands for its `Texels`.
+// Texture and surface objects.
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
-#include "cpu/api/handles.hpp"
-#include "cpu/memory/address_space.hpp"
+#include "cpu/api/memory/allocations.hpp"
+#include "cpu/api/memory/arrays.hpp"
 #include "cpu/texture/limits.hpp"
 #include "cpu/texture/texture.hpp"
 
 namespace cukiln::cpu {
 namespace {
 
-bool is_within(const CUDA_ARRAY3D_DESCRIPTOR& array, const driver::SizeLimits& limits) {
-  return array.Width <= texture_limit(limits[0]) && array.Height <= texture_limit(limits[1]) &&
-         array.Depth <= texture_limit(limits[2]);
-}
-
-bool is_allowed(const CUDA_ARRAY3D_DESCRIPTOR& array, Geometry geometry) {
-  constexpr unsigned known_flags = CUDA_ARRAY3D_LAYERED | CUDA_ARRAY3D_SURFACE_LDST |
-                                   CUDA_ARRAY3D_CUBEMAP | CUDA_ARRAY3D_TEXTURE_GATHER;
-  constexpr driver::SizeLimits gathered{CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_WIDTH,
-                                        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_HEIGHT,
-                                        CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_GATHER_WIDTH};
-  constexpr driver::SizeLimits deep{CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE,
-                                    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE,
-                                    CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE};
-  if ((array.Flags & ~known_flags) != 0) return false;
-  if ((array.Flags & CUDA_ARRAY3D_TEXTURE_GATHER) != 0)
-    return geometry == Geometry::two_d && is_within(array, gathered);
-  if ((array.Flags & CUDA_ARRAY3D_SURFACE_LDST) != 0)
-    return is_within(array, traits(geometry).surface_limits);
-  return is_within(array, traits(geometry).texture_limits) ||
-         (geometry == Geometry::three_d && is_within(array, deep));
-}
+/// What a handle points to: the object that kernels read, and then what it was made from.
+struct DescribedObject {
+  TextureObject object;
+  CUDA_RESOURCE_DESC resource{};
+  CUDA_TEXTURE_DESC sampler{};
+  std::optional<CUDA_RESOURCE_VIEW_DESC> view{};
+};
 
 Texels texels_in_memory(const auto& source) {
   const Texels texels{source.devPtr, {source.format, source.numChannels}};
@@ -45,7 +31,11 @@ Texels texels_in_memory(const auto& source) {
 Texels texels_of(const CUDA_RESOURCE_DESC& resource) {
   require(resource.flags == 0);
   if (resource.resType == CU_RESOURCE_TYPE_ARRAY)
-    return *object_of<Texels>(resource.res.array.hArray, CUDA_ERROR_INVALID_VALUE);
+    return object_of<Array>(resource.res.array.hArray, CUDA_ERROR_INVALID_VALUE)->texels;
+  if (resource.resType == CU_RESOURCE_TYPE_MIPMAPPED_ARRAY) {
+    return object_of<MipmappedArray>(resource.res.mipmap.hMipmappedArray, CUDA_ERROR_INVALID_VALUE)
+        ->texels;
+  }
   if (resource.resType == CU_RESOURCE_TYPE_LINEAR) {
     Texels texels = texels_in_memory(resource.res.linear);
     const std::size_t width = resource.res.linear.sizeInBytes / texels.format.bytes();
@@ -67,6 +57,36 @@ Texels texels_of(const CUDA_RESOURCE_DESC& resource) {
   return texels;
 }
 
+/// The views' formats come in threes, of one, two and four channels. Compressed ones follow.
+TexelFormat format_of(CUresourceViewFormat format) {
+  constexpr std::array types{CU_AD_FORMAT_UNSIGNED_INT8,  CU_AD_FORMAT_SIGNED_INT8,
+                             CU_AD_FORMAT_UNSIGNED_INT16, CU_AD_FORMAT_SIGNED_INT16,
+                             CU_AD_FORMAT_UNSIGNED_INT32, CU_AD_FORMAT_SIGNED_INT32,
+                             CU_AD_FORMAT_HALF,           CU_AD_FORMAT_FLOAT};
+  require(format <= CU_RES_VIEW_FORMAT_UNSIGNED_BC7);
+  require(format <= CU_RES_VIEW_FORMAT_FLOAT_4X32, CUDA_ERROR_NOT_SUPPORTED);
+  const unsigned index = format - CU_RES_VIEW_FORMAT_UINT_1X8;
+  return {types[index / 3], 1U << index % 3};
+}
+
+Texels viewed(Texels texels, const CUDA_RESOURCE_VIEW_DESC& view) {
+  const TexelFormat format =
+      view.format == CU_RES_VIEW_FORMAT_NONE ? texels.format : format_of(view.format);
+  require(format.bytes() == texels.format.bytes() && std::cmp_equal(view.width, texels.size[0]) &&
+          view.firstMipmapLevel <= view.lastMipmapLevel && view.lastMipmapLevel < texels.levels);
+  texels = texels.from_level(view.firstMipmapLevel);
+  texels.format = format;
+  texels.levels = view.lastMipmapLevel - view.firstMipmapLevel + 1;
+  if (!traits(texels.geometry).is_layered) return texels;
+  require(view.firstLayer <= view.lastLayer && view.lastLayer < texels.size[2]);
+  const std::int64_t layers = view.lastLayer - view.firstLayer + 1;
+  require(layers == texels.size[2] || (texels.levels == 1 && !traits(texels.geometry).is_cubemap),
+          CUDA_ERROR_NOT_SUPPORTED);
+  texels.address = texels.row_address({0, 0, view.firstLayer});
+  texels.size[2] = layers;
+  return texels;
+}
+
 Sampler sampler_of(const CUDA_TEXTURE_DESC& given, const Texels& texels) {
   constexpr unsigned known_flags = CU_TRSF_READ_AS_INTEGER | CU_TRSF_NORMALIZED_COORDINATES |
                                    CU_TRSF_SRGB | CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION |
@@ -75,10 +95,15 @@ Sampler sampler_of(const CUDA_TEXTURE_DESC& given, const Texels& texels) {
   const TexelFormat& format = texels.format;
   const bool is_cubemap = traits(texels.geometry).is_cubemap;
   Sampler sampler{.is_filtered = given.filterMode == CU_TR_FILTER_MODE_LINEAR,
-                  .has_normalized_coordinates = is_cubemap || has(CU_TRSF_NORMALIZED_COORDINATES),
+                  .has_normalized_coordinates = is_cubemap || texels.levels > 1 || has(CU_TRSF_NORMALIZED_COORDINATES),
                   .gives_integers = !format.is_float() &&
                                     (format.channel_bytes() == 4 || has(CU_TRSF_READ_AS_INTEGER)),
-                  .is_seamless = has(CU_TRSF_SEAMLESS_CUBEMAP)};
+                  .is_seamless = has(CU_TRSF_SEAMLESS_CUBEMAP),
+                  .level_bias = given.mipmapLevelBias,
+                  .lowest_level = given.minMipmapLevelClamp,
+                  .highest_level = given.maxMipmapLevelClamp};
+  sampler.blends_levels =
+      given.mipmapFilterMode == CU_TR_FILTER_MODE_LINEAR && !sampler.gives_integers;
   require(!has(~known_flags) && given.filterMode <= CU_TR_FILTER_MODE_LINEAR &&
           (is_cubemap || !sampler.is_seamless));
   require(!has(CU_TRSF_SRGB) && (given.maxAnisotropy <= 1 || !sampler.is_filtered),
@@ -101,11 +126,19 @@ Sampler sampler_of(const CUDA_TEXTURE_DESC& given, const Texels& texels) {
   return sampler;
 }
 
-Address create_object(const Context& context, const TextureObject& object) {
+Address create_object(const Context& context, const DescribedObject& object) {
   const Allocation& record =
       address_space().allocate(Allocation::Kind::texture, context, sizeof object);
   std::memcpy(record.bytes, &object, sizeof object);
   return record.begin;
+}
+
+DescribedObject described(Address handle) {
+  const FoundAllocation record(handle, sizeof(DescribedObject));
+  require(record.is(Allocation::Kind::texture));
+  DescribedObject object;
+  std::memcpy(&object, record->bytes, sizeof object);
+  return object;
 }
 
 void destroy_object(Address handle) {
@@ -117,36 +150,28 @@ void destroy_object(Address handle) {
 
 }  // namespace
 
-void cuArray3DCreate(CUarray* handle, const CUDA_ARRAY3D_DESCRIPTOR* array) {
-  require(handle != nullptr && array != nullptr);
-  const std::shared_ptr<Context> context = healthy_context();
-  const std::optional<Geometry> geometry = driver::geometry_of(*array);
-  const TexelFormat format{array->Format, array->NumChannels};
-  require(geometry && format.is_valid() && is_allowed(*array, *geometry));
-  const auto texels = std::make_shared<Texels>(Texels{0, format, *geometry});
-  for (std::size_t i = 0; const std::size_t extent : {array->Width, array->Height, array->Depth})
-    texels->size[i++] = std::max<std::int64_t>(static_cast<std::int64_t>(extent), 1);
-  texels->pitch = round_up(array->Width * format.bytes(), sizeof(Texel));  // Aligns any access.
-  const std::size_t bytes = texels->pitch * texels->size[1] * texels->size[2];
-  texels->address = address_space().allocate(Allocation::Kind::array, *context, bytes).begin;
-  give_handle(handle, texels, context.get());
-}
-
-void cuArrayDestroy(CUarray handle) {
-  const std::shared_ptr<Context> context = current_context();
-  const Address address = take_object<Texels>(handle)->address;
-  context->synchronize();
-  address_space().free(address);
-  require_success(context->status());
-}
-
 void cuTexObjectCreate(CUtexObject* handle, const CUDA_RESOURCE_DESC* resource,
                        const CUDA_TEXTURE_DESC* sampler, const CUDA_RESOURCE_VIEW_DESC* view) {
   require(handle != nullptr && resource != nullptr && sampler != nullptr);
   const std::shared_ptr<Context> context = healthy_context();
-  const Texels texels = texels_of(*resource);
-  require(view == nullptr, CUDA_ERROR_NOT_SUPPORTED);
-  *handle = create_object(*context, {texels, sampler_of(*sampler, texels)});
+  require(view == nullptr || resource->resType <= CU_RESOURCE_TYPE_MIPMAPPED_ARRAY);
+  const Texels texels = view ? viewed(texels_of(*resource), *view) : texels_of(*resource);
+  *handle = create_object(*context, {{texels, sampler_of(*sampler, texels)}, *resource, *sampler,
+                                     view ? std::optional(*view) : std::nullopt});
+}
+
+void cuTexObjectGetResourceDesc(CUDA_RESOURCE_DESC* resource, CUtexObject handle) {
+  out(resource) = described(handle).resource;
+}
+
+void cuTexObjectGetTextureDesc(CUDA_TEXTURE_DESC* sampler, CUtexObject handle) {
+  out(sampler) = described(handle).sampler;
+}
+
+void cuTexObjectGetResourceViewDesc(CUDA_RESOURCE_VIEW_DESC* view, CUtexObject handle) {
+  const std::optional<CUDA_RESOURCE_VIEW_DESC> given = described(handle).view;
+  require(given.has_value());
+  out(view) = *given;
 }
 
 void cuTexObjectDestroy(CUtexObject handle) { destroy_object(handle); }
@@ -154,9 +179,20 @@ void cuTexObjectDestroy(CUtexObject handle) { destroy_object(handle); }
 void cuSurfObjectCreate(CUsurfObject* handle, const CUDA_RESOURCE_DESC* resource) {
   require(handle != nullptr && resource != nullptr && resource->resType == CU_RESOURCE_TYPE_ARRAY);
   const std::shared_ptr<Context> context = healthy_context();
-  *handle = create_object(*context, {.texels = texels_of(*resource), .is_surface = true});
+  *handle = create_object(*context, {{.texels = texels_of(*resource), .is_surface = true}, *resource});
+}
+
+void cuSurfObjectGetResourceDesc(CUDA_RESOURCE_DESC* resource, CUsurfObject handle) {
+  cuTexObjectGetResourceDesc(resource, handle);
 }
 
 void cuSurfObjectDestroy(CUsurfObject handle) { destroy_object(handle); }
+
+void cuDeviceGetTexture1DLinearMaxWidth(std::size_t* width, CUarray_format type, unsigned channels,
+                                        CUdevice device) {
+  require_device(device);
+  require(TexelFormat{type, channels}.is_valid());
+  out(width) = texture_limit(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_LINEAR_WIDTH);
+}
 
 }  // namespace cukiln::cpu

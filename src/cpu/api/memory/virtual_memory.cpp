@@ -1,154 +1,186 @@
-// Reserved addresses, and the memory that is mapped to them. A reservation is mapped from its start
-// on, without gaps, and no memory is mapped twice; other uses are not supported.
+// Reserved addresses, and the memory that is mapped to them. A reservation has host pages of its
+// own, over which the host maps the physical memory, so two mappings of it share their bytes.
+
+#include "cpu/api/memory/virtual_memory.hpp"
 
 #include <map>
-#include <mutex>
 #include <vector>
 
-#include "cpu/api/handles.hpp"
-#include "cpu/memory/address_space.hpp"
+#include "cpu/api/memory/allocations.hpp"
 #include "support/immortal.hpp"
 
 namespace cukiln::cpu {
 namespace {
 
-/// Far less than a GPU's, so that an overrun is found sooner.
-constexpr std::size_t granularity = 4096;
-
-struct PhysicalMemory {
-  explicit PhysicalMemory(std::size_t bytes) : size(bytes) {}
-
-  const std::size_t size;
-  std::atomic<bool> is_mapped = false;
+struct Mapping {
+  std::size_t size = 0;
+  std::shared_ptr<PhysicalMemory> memory;
+  Rights rights{};
 };
 
 struct Reservation {
+  using Mappings = std::map<std::size_t, Mapping>;  // By offset.
+
+  Address begin = 0;
   std::size_t size = 0;
-  std::vector<std::size_t> starts;  ///< The offset of each mapping.
-  std::size_t mapped = 0;
-  std::size_t accessible = 0;
+  std::byte* bytes = nullptr;
+  Definedness* defined = nullptr;
+  Mappings mappings{};
+
+  /// The first mapping that ends after `address`.
+  Mappings::iterator first_after(Address address) {
+    const auto next = mappings.upper_bound(address - begin);
+    if (next == mappings.begin()) return next;
+    const auto& [offset, before] = *std::prev(next);
+    return offset + before.size > address - begin ? std::prev(next) : next;
+  }
+
+  /// Refuses an address to which nothing is mapped.
+  Mappings::value_type& at(Address address) {
+    const auto found = first_after(address);
+    require(found != mappings.end() && found->first <= address - begin);
+    return *found;
+  }
+
+  /// Refuses a range that begins or ends within a mapping, or that has a gap.
+  std::pair<Mappings::iterator, Mappings::iterator> covering(Address address, std::size_t length) {
+    const auto first = mappings.find(address - begin);
+    auto end = first;
+    std::size_t covered = 0;
+    for (; covered < length; covered += end++->second.size)
+      require(end != mappings.end() && end->first == address - begin + covered);
+    require(covered == length);
+    return {first, end};
+  }
+
+  /// Shows kernels the mappings as they now are.
+  void publish() const {
+    std::vector<MappedRange> ranges;
+    for (const auto& [offset, mapping] : mappings) {
+      if (!mapping.rights.admits_any()) continue;
+      if (ranges.empty() || ranges.back().end() != offset || ranges.back().rights != mapping.rights)
+        ranges.push_back({offset, 0, mapping.rights});
+      ranges.back().size += mapping.size;
+    }
+    address_space().remap(begin, std::move(ranges));
+  }
 };
 
-/// The reservation that holds a range, locked.
-class ReservedRange {
-  struct Reservations {
-    std::mutex mutex;
-    std::map<Address, Reservation> by_start;
-  };
+std::map<Address, Reservation>& reservations() {
+  static const Immortal<std::map<Address, Reservation>> by_start;
+  return *by_start;
+}
 
-  static Reservations& all() {
-    static const Immortal<Reservations> reservations;
-    return *reservations;
+/// Needs the lock.
+Reservation& reservation_of(Address address, std::size_t size = 1) {
+  const auto after = reservations().upper_bound(address);
+  require(after != reservations().begin());
+  Reservation& found = std::prev(after)->second;
+  require(size > 0 && size <= found.size && address - found.begin <= found.size - size);
+  return found;
+}
+
+/// The check of uninitialised reads follows addresses, so it gives up on memory that has several.
+void trust_all_mappings_of(const PhysicalMemory& memory) {
+  for (const auto& [begin, reservation] : reservations()) {
+    for (const auto& [offset, mapping] : reservation.mappings) {
+      if (mapping.memory.get() == &memory && reservation.defined)
+        reservation.defined->define(offset, mapping.size);
+    }
   }
-
- public:
-  static void add(Address start, std::size_t size) {
-    const std::lock_guard lock(all().mutex);
-    all().by_start[start] = {size};
-  }
-
-  ReservedRange(Address address, std::size_t size) {
-    const auto after = all().by_start.upper_bound(address);
-    require(after != all().by_start.begin());
-    start = std::prev(after)->first;
-    whole = &std::prev(after)->second;
-    begin = address - start;
-    end = begin + size;
-    require(size > 0 && size <= whole->size && begin <= whole->size - size &&
-            (begin | size) % granularity == 0);
-  }
-
-  void make_accessible(std::size_t size) const {
-    address_space().resize(start, size);
-    whole->accessible = size;
-  }
-  void remove() const { all().by_start.erase(start); }
-
-  Address start = 0;
-  Reservation* whole = nullptr;
-  std::size_t begin = 0, end = 0;
-
- private:
-  const std::lock_guard<std::mutex> lock_{all().mutex};
-};
-
-void require_properties(const CUmemAllocationProp* properties) {
-  require(properties != nullptr && properties->type == CU_MEM_ALLOCATION_TYPE_PINNED);
-  require_device(properties->location.id);
 }
 
 }  // namespace
 
-void cuMemGetAllocationGranularity(std::size_t* bytes, const CUmemAllocationProp* properties,
-                                   CUmemAllocationGranularity_flags) {
-  require_properties(properties);
-  out(bytes) = granularity;
+std::unique_lock<std::mutex> lock_virtual_memory() {
+  static const Immortal<std::mutex> mutex;
+  return std::unique_lock(*mutex);
 }
 
-void cuMemAddressReserve(Address* address, std::size_t size, std::size_t alignment, Address,
+MappingInfo mapping_at(Address address) {
+  const auto lock = lock_virtual_memory();
+  Reservation& reservation = reservation_of(address);
+  const auto& [offset, mapping] = reservation.at(address);
+  const CUmemAllocationProp& properties = mapping.memory->properties;
+  return {reservation.begin + offset, mapping.size,           reservation.begin,
+          reservation.size,           properties.location.id, properties.requestedHandleTypes};
+}
+
+void cuMemAddressReserve(Address* address, std::size_t size, std::size_t alignment, Address wanted,
                          unsigned long long flags) {
-  require(address != nullptr && size > 0 && size % granularity == 0 && flags == 0 &&
-          (alignment & (alignment - 1)) == 0 && alignment <= buffer_lead);
-  *address = address_space()
-                 .adopt(Allocation::Kind::reserved, *healthy_context(), Storage::pages(size), size)
-                 .begin;
-  ReservedRange::add(*address, size);
+  require(address != nullptr && size > 0 && (size | wanted) % mapping_granularity == 0 &&
+          flags == 0 && (alignment & (alignment - 1)) == 0 && alignment <= buffer_lead);
+  CUcontext current = nullptr;
+  cuCtxGetCurrent(&current);
+  const std::shared_ptr<Context> context = find_object<Context>(current);
+  const Allocation& range = address_space().reserve(size, context ? context->checks.load() : 0);
+  const auto lock = lock_virtual_memory();
+  reservations()[range.begin] = {range.begin, size, range.bytes, range.defined};
+  *address = range.begin;
 }
 
 void cuMemAddressFree(Address address, std::size_t size) {
-  const ReservedRange range(address, size);
-  require(size == range.whole->size && range.whole->mapped == 0);
+  const auto lock = lock_virtual_memory();
+  const Reservation& reservation = reservation_of(address, size);
+  require(size == reservation.size && reservation.mappings.empty());
   address_space().free(address);
-  range.remove();
-}
-
-void cuMemCreate(CUmemGenericAllocationHandle* handle, std::size_t size,
-                 const CUmemAllocationProp* properties, unsigned long long flags) {
-  require_properties(properties);
-  require(handle != nullptr && size > 0 && size % granularity == 0 && flags == 0);
-  require(size <= total_memory() - std::min(total_memory(), address_space().used_bytes()),
-          CUDA_ERROR_OUT_OF_MEMORY);
-  void* made = nullptr;
-  give_handle(&made, std::make_shared<PhysicalMemory>(size), nullptr);
-  *handle = reinterpret_cast<CUmemGenericAllocationHandle>(made);
-}
-
-void cuMemRelease(CUmemGenericAllocationHandle handle) {
-  take_object<PhysicalMemory>(reinterpret_cast<void*>(handle), CUDA_ERROR_INVALID_VALUE);
+  reservations().erase(address);
 }
 
 void cuMemMap(Address address, std::size_t size, std::size_t offset,
               CUmemGenericAllocationHandle handle, unsigned long long flags) {
-  const std::shared_ptr<PhysicalMemory> memory =
-      object_of<PhysicalMemory>(reinterpret_cast<void*>(handle), CUDA_ERROR_INVALID_VALUE);
-  const ReservedRange range(address, size);
-  require(offset == 0 && flags == 0 && size <= memory->size && range.begin >= range.whole->mapped);
-  require(range.begin == range.whole->mapped && !memory->is_mapped.exchange(true),
-          CUDA_ERROR_NOT_SUPPORTED);
-  range.whole->starts.push_back(range.begin);
-  range.whole->mapped = range.end;
+  const auto lock = lock_virtual_memory();
+  const std::shared_ptr<PhysicalMemory> memory = PhysicalMemory::of(handle);
+  Reservation& reservation = reservation_of(address, size);
+  const std::size_t start = address - reservation.begin;
+  const auto next = reservation.first_after(address);
+  require(flags == 0 && (address | size) % mapping_granularity == 0 &&
+          (next == reservation.mappings.end() || next->first >= start + size));
+  require(offset == 0 && size == memory->size, CUDA_ERROR_NOT_SUPPORTED);
+  memory->bytes.show_at(reservation.bytes + start, size);
+  reservation.mappings[start] = {size, memory};
+  ++memory->mappings;
+  if (std::exchange(memory->has_been_mapped, true) || memory->file) trust_all_mappings_of(*memory);
+}
+
+void cuMemUnmap(Address address, std::size_t size) {
+  const auto lock = lock_virtual_memory();
+  Reservation& reservation = reservation_of(address, size);
+  for (auto [entry, end] = reservation.covering(address, size); entry != end;) {
+    --entry->second.memory->mappings;
+    entry->second.memory->drop_if_unused();
+    entry = reservation.mappings.erase(entry);
+  }
+  reservation.publish();
+  Storage::hide(reservation.bytes + (address - reservation.begin), size);
+  if (reservation.defined) reservation.defined->undefine(address - reservation.begin, size);
 }
 
 void cuMemSetAccess(Address address, std::size_t size, const CUmemAccessDesc* grants,
                     std::size_t count) {
-  const ReservedRange range(address, size);
-  require(grants != nullptr && count > 0 && range.end <= range.whole->mapped);
-  require(count == 1 && grants->location.id == current_context()->device &&
-              grants->flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE &&
-              range.begin <= range.whole->accessible,
-          CUDA_ERROR_NOT_SUPPORTED);
-  range.make_accessible(std::max(range.end, range.whole->accessible));
+  require(count > 0);
+  const auto lock = lock_virtual_memory();
+  Reservation& reservation = reservation_of(address, size);
+  const auto [first, end] = reservation.covering(address, size);
+  for (const auto& [location, flags] : valid_grants(grants, count, CUDA_ERROR_INVALID_VALUE)) {
+    for (auto entry = first; entry != end; ++entry) entry->second.rights.set(location.id, flags);
+  }
+  reservation.publish();
 }
 
-void cuMemUnmap(Address address, std::size_t size) {
-  const ReservedRange range(address, size);
-  std::vector<std::size_t>& starts = range.whole->starts;
-  const auto first = std::ranges::lower_bound(starts, range.begin);
-  require(first != starts.end() && *first == range.begin && range.end <= range.whole->mapped);
-  require(range.end == range.whole->mapped, CUDA_ERROR_NOT_SUPPORTED);
-  starts.erase(first, starts.end());
-  range.whole->mapped = range.begin;
-  range.make_accessible(std::min(range.begin, range.whole->accessible));
+void cuMemGetAccess(unsigned long long* flags, const CUmemLocation* location, Address address) {
+  const CUdevice device = device_at(out(location));
+  const auto lock = lock_virtual_memory();
+  const Rights rights = reservation_of(address).at(address).second.rights;
+  out(flags) = device == CU_DEVICE_CPU ? CU_MEM_ACCESS_FLAGS_PROT_NONE : rights.of(device);
+}
+
+void cuMemRetainAllocationHandle(CUmemGenericAllocationHandle* handle, void* pointer) {
+  const Address address = address_of(pointer);
+  const auto lock = lock_virtual_memory();
+  PhysicalMemory& memory = *reservation_of(address).at(address).second.memory;
+  out(handle) = reinterpret_cast<CUmemGenericAllocationHandle>(memory.handle);
+  ++memory.references;
 }
 
 }  // namespace cukiln::cpu

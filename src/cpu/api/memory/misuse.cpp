@@ -1,0 +1,32 @@
+#include "cpu/api/memory/misuse.hpp"
+
+#include "cpu/api/entries.hpp"
+#include "cpu/checks/report.hpp"
+#include "support/format.hpp"
+
+namespace cukiln::cpu {
+namespace {
+
+std::atomic<void (*)(std::string_view)> misuse_observer = nullptr;
+
+}  // namespace
+
+void observe_misuse(void (*observer)(std::string_view reason)) { misuse_observer = observer; }
+
+void refuse_misuse(std::string_view reason, CUresult status) {
+  if (const auto observer = misuse_observer.load()) observer(reason);
+  throw Refusal{status};
+}
+
+std::string describe_pointer(Address address) {
+  if (address == 0) return "a null pointer";
+  const AddressSpace::Pin pin;
+  const Allocation* memory = address_space().find(address);
+  // Ordinary host memory may lie right beside an allocation on the host.
+  if (address < device_base && !(memory && memory->spans(address, 1)))
+    return formatted("a host pointer, {:#x}, to memory that CUDA did not allocate", address);
+  if (!memory) return formatted("{:#x}, which is in no allocation", address);
+  return describe_place(*memory, address) + (memory->is_freed ? ", which has been freed" : "");
+}
+
+}  // namespace cukiln::cpu
