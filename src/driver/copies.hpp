@@ -24,27 +24,28 @@ struct CopyEnd {
 };
 
 // The fields of the two ends differ only in their prefix. A CUDA_MEMCPY2D has no slices.
-#define CUKILN_COPY_END(name, end)                                                 \
-  CopyEnd name##_of(const auto& copy) {                                            \
-    CopyEnd side{copy.end##MemoryType, copy.end##Device, copy.end##Pitch,          \
-                 0,                    copy.end##Array,  {copy.end##XInBytes, copy.end##Y}}; \
+#define CUKILN_COPY_END(name, end)                                                                \
+  CopyEnd name##_of(const auto& copy) {                                                           \
+    CopyEnd side{copy.end##MemoryType, copy.end##Device,                                          \
+                 copy.end##Pitch,      0,                                                         \
+                 copy.end##Array,      {copy.end##XInBytes, copy.end##Y}};                        \
     if (side.type == CU_MEMORYTYPE_HOST) side.address = CopyEnd::on_host(copy.end##Host).address; \
-    if constexpr (requires { copy.Depth; }) {                                      \
-      side.height = copy.end##Height;                                              \
-      side.offset.z = copy.end##Z;                                                 \
-    }                                                                              \
-    return side;                                                                   \
-  }                                                                                \
-  void set_##name(auto& copy, const CopyEnd& side) {                               \
-    copy.end##MemoryType = side.type;                                              \
-    if (side.type == CU_MEMORYTYPE_HOST) copy.end##Host = reinterpret_cast<void*>(side.address); \
-    if (side.type != CU_MEMORYTYPE_HOST) copy.end##Device = side.address;          \
-    copy.end##Pitch = side.pitch;                                                  \
-    copy.end##Height = side.height;                                                \
-    copy.end##Array = side.array;                                                  \
-    copy.end##XInBytes = side.offset.x;                                            \
-    copy.end##Y = side.offset.y;                                                   \
-    copy.end##Z = side.offset.z;                                                   \
+    if constexpr (requires { copy.Depth; }) {                                                     \
+      side.height = copy.end##Height;                                                             \
+      side.offset.z = copy.end##Z;                                                                \
+    }                                                                                             \
+    return side;                                                                                  \
+  }                                                                                               \
+  void set_##name(auto& copy, const CopyEnd& side) {                                              \
+    copy.end##MemoryType = side.type;                                                             \
+    if (side.type == CU_MEMORYTYPE_HOST) copy.end##Host = reinterpret_cast<void*>(side.address);  \
+    if (side.type != CU_MEMORYTYPE_HOST) copy.end##Device = side.address;                         \
+    copy.end##Pitch = side.pitch;                                                                 \
+    copy.end##Height = side.height;                                                               \
+    copy.end##Array = side.array;                                                                 \
+    copy.end##XInBytes = side.offset.x;                                                           \
+    copy.end##Y = side.offset.y;                                                                  \
+    copy.end##Z = side.offset.z;                                                                  \
   }
 CUKILN_COPY_END(source, src)
 CUKILN_COPY_END(destination, dst)

@@ -173,14 +173,14 @@ BlockMemory::Target BlockMemory::find_global(Address address) {
   if (allocation->is_on_host()) last_pinned_ = allocation;
   History* history = allocation->history;
   Target target{{allocation->begin, allocation->size, allocation->bytes},
-          Space::global,
-          is_usable(*allocation),
-          allocation->is_on_host() || allocation->kind == Allocation::Kind::mapped,
-          allocation,
-          allocation->defined,
-          history,
-          0,
-          history != nullptr};
+                Space::global,
+                is_usable(*allocation),
+                allocation->is_on_host() || allocation->kind == Allocation::Kind::mapped,
+                allocation,
+                allocation->defined,
+                history,
+                0,
+                history != nullptr};
   if (allocation->kind == Allocation::Kind::reserved) narrow_to_mapping(target, address);
   return target;
 }

@@ -4,6 +4,7 @@
 
 #include "cpu/schedule/context.hpp"
 #include "driver/table.hpp"
+#include "support/format.hpp"
 #include "support/immortal.hpp"
 
 namespace cukiln::cpu {
@@ -24,7 +25,7 @@ const char* leak_name(Allocation::Kind kind) {
     case Allocation::Kind::graph: return "device memory";
     case Allocation::Kind::pinned: return "pinned host memory";
     case Allocation::Kind::managed: return "managed memory";
-    case Allocation::Kind::array: return "array";
+    case Allocation::Kind::array: return "a CUDA array";
     case Allocation::Kind::heap: return "device heap memory";
     default: return nullptr;
   }
@@ -263,14 +264,15 @@ bool AddressSpace::is_claimed(Address address) {
   return !live_.at(address).is_given_up;
 }
 
-std::vector<Leak> AddressSpace::leaks(const Context* owner) {
-  std::vector<Leak> found;
+std::vector<std::string> AddressSpace::leaks(const Context* owner) {
+  std::vector<std::string> found;
   const std::lock_guard lock(mutex_);
   for (const auto& [address, live] : live_) {
     const Allocation& record = *live.record;
     // A managed variable has a name, and is its module's.
     if (live.is_given_up || !record.name.empty() || (owner && record.owner != owner)) continue;
-    if (const char* kind = leak_name(record.kind)) found.push_back({kind, record.size});
+    if (const char* kind = leak_name(record.kind))
+      found.push_back(formatted("{} bytes of {}", record.size, kind));
   }
   return found;
 }

@@ -14,12 +14,6 @@
 
 namespace cukiln::cpu {
 
-/// An allocation that the program has made and not freed.
-struct Leak {
-  const char* kind;  ///< As in "device memory".
-  std::size_t bytes;
-};
-
 /// All the global memory of all contexts.
 class AddressSpace {
  public:
@@ -76,8 +70,8 @@ class AddressSpace {
   void revive(Address address);
   bool is_claimed(Address address);
 
-  /// Those of one context, or of all if `owner` is null.
-  std::vector<Leak> leaks(const Context* owner = nullptr);
+  /// What the program has not freed, as in "400 bytes of device memory": in one context, or in all.
+  std::vector<std::string> leaks(const Context* owner = nullptr);
 
  private:
   static constexpr std::size_t slots_per_page = 2048;

@@ -8,8 +8,8 @@ namespace {
 struct GraphPools {
   GraphPools() {
     for (CUdevice device = 0; std::shared_ptr<Pool>& pool : by_device) {
-      pool = std::make_shared<Pool>(
-          CUmemPoolProps{CU_MEM_ALLOCATION_TYPE_PINNED, 0, {CU_MEM_LOCATION_TYPE_DEVICE, device++}});
+      pool = std::make_shared<Pool>(CUmemPoolProps{
+          CU_MEM_ALLOCATION_TYPE_PINNED, 0, {CU_MEM_LOCATION_TYPE_DEVICE, device++}});
       pool->release_threshold = UINT64_MAX;  // Only trimming releases graphs' memory.
     }
   }
@@ -26,8 +26,8 @@ const std::shared_ptr<Pool>& shared_graph_pool(CUdevice device) {
 
 std::shared_ptr<GraphAllocation> GraphAllocation::reserve(const Context& owner, std::size_t size,
                                                           CUdevice device) {
-  return std::make_shared<GraphAllocation>(
-      address_space().allocate(Allocation::Kind::graph, owner, size, {}, shared_graph_pool(device)));
+  return std::make_shared<GraphAllocation>(address_space().allocate(
+      Allocation::Kind::graph, owner, size, {}, shared_graph_pool(device)));
 }
 
 std::shared_ptr<GraphAllocation> GraphAllocation::at(Address address) {

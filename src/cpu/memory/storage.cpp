@@ -51,7 +51,8 @@ void Storage::show_at(std::byte* place, std::size_t size) const {
 }
 
 void Storage::hide(std::byte* place, std::size_t size) {
-  if (mmap(place, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED | lazy_zeros, -1, 0) != place)
+  if (mmap(place, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED | lazy_zeros, -1, 0) !=
+      place)
     throw std::bad_alloc();
 }
 
@@ -70,7 +71,8 @@ void Storage::Free::operator()(void* memory) const {
 
 bool is_host_memory(std::uintptr_t address, std::size_t size) {
   const std::size_t lead = address % static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  return msync(reinterpret_cast<void*>(address - lead), lead + size, MS_ASYNC) == 0 || errno != ENOMEM;
+  return msync(reinterpret_cast<void*>(address - lead), lead + size, MS_ASYNC) == 0 ||
+         errno != ENOMEM;
 }
 
 }  // namespace cukiln::cpu

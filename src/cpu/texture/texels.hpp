@@ -21,7 +21,7 @@ struct Texels {
   TexelIndex size{};  ///< 1 in a dimension that the geometry lacks.
   std::size_t pitch = 0;
   bool is_linear_memory = false;  ///< As `CU_RESOURCE_TYPE_LINEAR` is.
-  unsigned levels = 1;            ///< Of detail. Each follows the one before; the rest is the first's.
+  unsigned levels = 1;  ///< Of detail. Each follows the one before; the rest is the first's.
 
   /// The texels of an array, which have no address yet.
   static Texels of_array(TexelFormat format, Geometry geometry, const TexelIndex& size) {

@@ -43,7 +43,8 @@ std::shared_ptr<Context> freeing_context();
 void free_when_idle(Context& context, Address address);
 
 /// Refuses a location that is neither a device nor the host. Returns CU_DEVICE_CPU for the host.
-CUdevice device_at(const CUmemLocation& location, CUresult no_such_device = CUDA_ERROR_INVALID_VALUE);
+CUdevice device_at(const CUmemLocation& location,
+                   CUresult no_such_device = CUDA_ERROR_INVALID_VALUE);
 
 /// Refuses all but grants of a known kind to devices.
 std::span<const CUmemAccessDesc> valid_grants(const CUmemAccessDesc* grants, std::size_t count,

@@ -58,10 +58,16 @@ Area area_of(const driver::CopyEnd& end, const CUextent3D& extent, const char* r
     require_fit(z, extent.depth, texels.size[2], role, "slices", "array");
   } else {
     if (end.pitch != 0) require_fit(x, extent.width, pitch, role, "bytes of a row", "pitch");
-    if (end.height != 0 && extent.depth > 1) require_fit(y, extent.height, height, role, "rows", "slice");
+    if (end.height != 0 && extent.depth > 1)
+      require_fit(y, extent.height, height, role, "rows", "slice");
   }
-  Area area{base == 0 ? 0 : base + (z * height + y) * pitch + x, extent.width, extent.height, pitch,
-            false, extent.depth, pitch * height};
+  Area area{base == 0 ? 0 : base + (z * height + y) * pitch + x,
+            extent.width,
+            extent.height,
+            pitch,
+            false,
+            extent.depth,
+            pitch * height};
   area.is_pageable =
       end.type != CU_MEMORYTYPE_DEVICE && is_on_host(area) && !is_allocated(area.begin, 1);
   require_valid(area, role);

@@ -85,7 +85,8 @@ void cuMemcpyBatchAsync(Address* to, Address* from, std::size_t* sizes, std::siz
   require(to != nullptr && from != nullptr && sizes != nullptr);
   const Runs settings(attributes, starts, runs, count);
   run_batch(stream, count, failed, [&](std::size_t i) {
-    return BatchedCopy{driver::linear_copy(to[i], from[i], sizes[i]), settings.of(i).srcAccessOrder};
+    return BatchedCopy{driver::linear_copy(to[i], from[i], sizes[i]),
+                       settings.of(i).srcAccessOrder};
   });
 }
 

@@ -1,7 +1,7 @@
 // The many forms of a copy, each of which is a 3D copy.
 
-#include "cpu/api/handles.hpp"
 #include "driver/copies.hpp"
+#include "cpu/api/handles.hpp"
 
 namespace cukiln::cpu {
 namespace {

@@ -38,7 +38,8 @@ TaskPointer prepare_fill(std::shared_ptr<Context> context, const CUDA_MEMSET_NOD
   const unsigned width = fill.elementSize;
   require(width == 1 || width == 2 || width == 4);
   if (fill.width == 0 || fill.height == 0) return std::make_shared<Task>();
-  const Area area{fill.dst, std::min(fill.width, SIZE_MAX / width) * width, fill.height, fill.pitch};
+  const Area area{fill.dst, std::min(fill.width, SIZE_MAX / width) * width, fill.height,
+                  fill.pitch};
   require_valid(area, "destination");
   TaskPointer task = fill_task(std::move(context), area, fill.value, width);
   if (!task || (fill.height > 1 && fill.pitch % width != 0))
@@ -46,20 +47,20 @@ TaskPointer prepare_fill(std::shared_ptr<Context> context, const CUDA_MEMSET_NOD
   return task;
 }
 
-#define CUKILN_FILLS(bits, T)                                                                  \
-  void cuMemsetD##bits(Address to, T value, std::size_t count) {                               \
-    fill_now(describe_fill(to, 0, value, count, 1));                                           \
-  }                                                                                            \
-  void cuMemsetD##bits##Async(Address to, T value, std::size_t count, CUstream stream) {       \
-    fill_in(stream, describe_fill(to, 0, value, count, 1));                                    \
-  }                                                                                            \
-  void cuMemsetD2D##bits(Address to, std::size_t pitch, T value, std::size_t width,            \
-                         std::size_t height) {                                                 \
-    fill_now(describe_fill(to, pitch, value, width, height));                                  \
-  }                                                                                            \
-  void cuMemsetD2D##bits##Async(Address to, std::size_t pitch, T value, std::size_t width,     \
-                                std::size_t height, CUstream stream) {                         \
-    fill_in(stream, describe_fill(to, pitch, value, width, height));                           \
+#define CUKILN_FILLS(bits, T)                                                              \
+  void cuMemsetD##bits(Address to, T value, std::size_t count) {                           \
+    fill_now(describe_fill(to, 0, value, count, 1));                                       \
+  }                                                                                        \
+  void cuMemsetD##bits##Async(Address to, T value, std::size_t count, CUstream stream) {   \
+    fill_in(stream, describe_fill(to, 0, value, count, 1));                                \
+  }                                                                                        \
+  void cuMemsetD2D##bits(Address to, std::size_t pitch, T value, std::size_t width,        \
+                         std::size_t height) {                                             \
+    fill_now(describe_fill(to, pitch, value, width, height));                              \
+  }                                                                                        \
+  void cuMemsetD2D##bits##Async(Address to, std::size_t pitch, T value, std::size_t width, \
+                                std::size_t height, CUstream stream) {                     \
+    fill_in(stream, describe_fill(to, pitch, value, width, height));                       \
   }
 CUKILN_FILLS(8, unsigned char)
 CUKILN_FILLS(16, unsigned short)

@@ -138,14 +138,17 @@ void cuMemAdvise_v2(Address address, std::size_t size, CUmem_advise advice,
       case CU_MEM_ADVISE_UNSET_READ_MOSTLY: pages.is_read_mostly = false; break;
       case CU_MEM_ADVISE_SET_PREFERRED_LOCATION:
       case CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION: pages.preferred = location; break;
-      case CU_MEM_ADVISE_SET_ACCESSED_BY: pages.accessors |= accessor_bit(device_at(location)); break;
+      case CU_MEM_ADVISE_SET_ACCESSED_BY:
+        pages.accessors |= accessor_bit(device_at(location));
+        break;
       case CU_MEM_ADVISE_UNSET_ACCESSED_BY: pages.accessors &= ~accessor_bit(device_at(location));
     }
   });
 }
 
 void cuMemAdvise(Address address, std::size_t size, CUmem_advise advice, CUdevice device) {
-  const auto type = device == CU_DEVICE_CPU ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE;
+  const auto type =
+      device == CU_DEVICE_CPU ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE;
   cuMemAdvise_v2(address, size, advice, {type, device});
 }
 

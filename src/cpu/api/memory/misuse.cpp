@@ -1,22 +1,9 @@
 #include "cpu/api/memory/misuse.hpp"
 
-#include "cpu/api/entries.hpp"
 #include "cpu/checks/report.hpp"
 #include "support/format.hpp"
 
 namespace cukiln::cpu {
-namespace {
-
-std::atomic<void (*)(std::string_view)> misuse_observer = nullptr;
-
-}  // namespace
-
-void observe_misuse(void (*observer)(std::string_view reason)) { misuse_observer = observer; }
-
-void refuse_misuse(std::string_view reason, CUresult status) {
-  if (const auto observer = misuse_observer.load()) observer(reason);
-  throw Refusal{status};
-}
 
 std::string describe_pointer(Address address) {
   if (address == 0) return "a null pointer";

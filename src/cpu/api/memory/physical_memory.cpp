@@ -47,7 +47,8 @@ void cuMemCreate(CUmemGenericAllocationHandle* handle, std::size_t size,
   require_properties(properties);
   require(flags == 0);
   PhysicalMemory memory{*properties, size};
-  memory.properties.reserved = {};  // It is neither compressed nor open to RDMA, whatever was asked.
+  memory.properties
+      .reserved = {};  // It is neither compressed nor open to RDMA, whatever was asked.
   memory.charge = std::make_unique<Charge>(size);
   if (is_shareable(properties->requestedHandleTypes))
     memory.file = make_shareable_file(size, std::as_bytes(std::span(&memory.properties, 1)));
@@ -76,7 +77,8 @@ void cuMemExportToShareableHandle(void* shareable, CUmemGenericAllocationHandle 
 void cuMemImportFromShareableHandle(CUmemGenericAllocationHandle* handle, void* shareable,
                                     CUmemAllocationHandleType type) {
   CUmemAllocationProp properties{};
-  auto [file, size] = import_file(shareable, type, std::as_writable_bytes(std::span(&properties, 1)));
+  auto [file, size] =
+      import_file(shareable, type, std::as_writable_bytes(std::span(&properties, 1)));
   require_properties(&properties);
   give_physical_memory(handle, {properties, size, std::move(file)});
 }

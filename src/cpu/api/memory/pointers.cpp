@@ -31,8 +31,8 @@ CUmemAccess_flags access_from(Context& context, const Allocation& memory, Addres
 /// The allocation or, in a reservation, the one mapping that holds `address`.
 MappingInfo mapping_of(const Allocation& memory, Address address) {
   if (memory.kind == Allocation::Kind::reserved) return mapping_at(address);
-  return {memory.begin,  memory.size, memory.begin, memory.size,
-          memory.device, memory.pool ? memory.pool->properties.handleTypes : 0};
+  return {memory.begin, memory.size,   memory.begin,
+          memory.size,  memory.device, memory.pool ? memory.pool->properties.handleTypes : 0};
 }
 
 PointerAttribute attribute_of(const Allocation& memory, CUpointer_attribute attribute,

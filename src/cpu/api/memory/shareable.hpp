@@ -1,6 +1,7 @@
 #pragma once
 
-// The files behind shareable handles: some memory, if any, and then the properties it was made with.
+// The files behind shareable handles: some memory, if any, and then the properties it was made
+// with.
 
 #include <span>
 

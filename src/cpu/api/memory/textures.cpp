@@ -95,7 +95,8 @@ Sampler sampler_of(const CUDA_TEXTURE_DESC& given, const Texels& texels) {
   const TexelFormat& format = texels.format;
   const bool is_cubemap = traits(texels.geometry).is_cubemap;
   Sampler sampler{.is_filtered = given.filterMode == CU_TR_FILTER_MODE_LINEAR,
-                  .has_normalized_coordinates = is_cubemap || texels.levels > 1 || has(CU_TRSF_NORMALIZED_COORDINATES),
+                  .has_normalized_coordinates =
+                      is_cubemap || texels.levels > 1 || has(CU_TRSF_NORMALIZED_COORDINATES),
                   .gives_integers = !format.is_float() &&
                                     (format.channel_bytes() == 4 || has(CU_TRSF_READ_AS_INTEGER)),
                   .is_seamless = has(CU_TRSF_SEAMLESS_CUBEMAP),
@@ -156,7 +157,9 @@ void cuTexObjectCreate(CUtexObject* handle, const CUDA_RESOURCE_DESC* resource,
   const std::shared_ptr<Context> context = healthy_context();
   require(view == nullptr || resource->resType <= CU_RESOURCE_TYPE_MIPMAPPED_ARRAY);
   const Texels texels = view ? viewed(texels_of(*resource), *view) : texels_of(*resource);
-  *handle = create_object(*context, {{texels, sampler_of(*sampler, texels)}, *resource, *sampler,
+  *handle = create_object(*context, {{texels, sampler_of(*sampler, texels)},
+                                     *resource,
+                                     *sampler,
                                      view ? std::optional(*view) : std::nullopt});
 }
 
@@ -179,7 +182,8 @@ void cuTexObjectDestroy(CUtexObject handle) { destroy_object(handle); }
 void cuSurfObjectCreate(CUsurfObject* handle, const CUDA_RESOURCE_DESC* resource) {
   require(handle != nullptr && resource != nullptr && resource->resType == CU_RESOURCE_TYPE_ARRAY);
   const std::shared_ptr<Context> context = healthy_context();
-  *handle = create_object(*context, {{.texels = texels_of(*resource), .is_surface = true}, *resource});
+  *handle =
+      create_object(*context, {{.texels = texels_of(*resource), .is_surface = true}, *resource});
 }
 
 void cuSurfObjectGetResourceDesc(CUDA_RESOURCE_DESC* resource, CUsurfObject handle) {

@@ -45,7 +45,8 @@ void run_to_end(const BoundStream& bound, const PreparedCopy& copy) {
 /// The context that `area` belongs to, if it is device memory of another context than `own`.
 std::shared_ptr<Context> other_owner(const Area& area, const Context& own) {
   const FoundAllocation memory(area.begin);
-  return memory && !memory->is_on_host() && memory->owner != &own ? memory->context.lock() : nullptr;
+  return memory && !memory->is_on_host() && memory->owner != &own ? memory->context.lock()
+                                                                  : nullptr;
 }
 
 }  // namespace

@@ -1,0 +1,83 @@
+#include "shim/libcudart/memory/copy_description.hpp"
+
+#include <algorithm>
+
+#include "shim/libcudart/memory/conversions.hpp"
+
+namespace cukiln::shim {
+namespace {
+
+using driver::CopyEnd;
+
+void set_side(CopyEnd& end, cudaMemcpyKind kind, cudaMemcpyKind other_on_device) {
+  if (kind == cudaMemcpyDefault) return;
+  const bool is_on_host = kind == cudaMemcpyHostToHost || kind == other_on_device;
+  if (end.type == CU_MEMORYTYPE_UNIFIED) {
+    end.type = is_on_host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  } else {
+    require(!is_on_host, cudaErrorInvalidMemcpyDirection);
+  }
+}
+
+/// The driver checks the copy against the variable's bounds, and says what is wrong.
+CopyEnd symbol_end(const void* symbol, std::size_t offset) {
+  const Variable variable = variable_of(symbol);
+  return CopyEnd::on_device(variable.address + std::min(offset, variable.size));
+}
+
+/// An array's columns are counted in elements, and other memory's in bytes.
+CopyEnd end_of(CUarray array, const cudaPos& first, const cudaPitchedPtr& rows,
+               const CUextent3D& extent) {
+  require((array == nullptr) != (rows.ptr == nullptr));
+  if (array) return CopyEnd::in_array(array, {first.x * element_bytes(array), first.y, first.z});
+  CopyEnd end = pitched_end(rows.ptr, rows.pitch, extent);
+  require(extent.depth <= 1 || extent.height <= rows.ysize, cudaErrorInvalidPitchValue);
+  end.height = rows.ysize;
+  end.offset = {first.x, first.y, first.z};
+  return end;
+}
+
+}  // namespace
+
+CUDA_MEMCPY3D describe_copy(CopyEnd to, CopyEnd from, const CUextent3D& extent,
+                            cudaMemcpyKind kind) {
+  require(kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
+  set_side(to, kind, cudaMemcpyDeviceToHost);
+  set_side(from, kind, cudaMemcpyHostToDevice);
+  return driver::describe_copy(to, from, extent);
+}
+
+CopyEnd pitched_end(const void* pointer, std::size_t pitch, const CUextent3D& extent) {
+  const bool has_one_row = extent.height <= 1 && extent.depth <= 1;
+  require(has_one_row || extent.width <= pitch, cudaErrorInvalidPitchValue);
+  return {CU_MEMORYTYPE_UNIFIED, address_of(pointer), std::max(pitch, extent.width)};
+}
+
+CUDA_MEMCPY3D describe_copy(void* to, const void* from, std::size_t size, cudaMemcpyKind kind) {
+  return describe_copy(CopyEnd::anywhere(address_of(to)), CopyEnd::anywhere(address_of(from)),
+                       {size, 1, 1}, kind);
+}
+
+CUDA_MEMCPY3D describe_copy(const cudaMemcpy3DParms& copy) {
+  const CUarray array = copy.srcArray ? copy.srcArray : copy.dstArray;
+  const std::size_t element = array ? element_bytes(array) : 1;
+  require(!copy.dstArray || element_bytes(copy.dstArray) == element);
+  require(copy.extent.width <= SIZE_MAX / element);
+  const CUextent3D extent{copy.extent.width * element, copy.extent.height, copy.extent.depth};
+  return describe_copy(end_of(copy.dstArray, copy.dstPos, copy.dstPtr, extent),
+                       end_of(copy.srcArray, copy.srcPos, copy.srcPtr, extent), extent, copy.kind);
+}
+
+CUDA_MEMCPY3D describe_copy_to_symbol(const void* symbol, const void* from, std::size_t size,
+                                      std::size_t offset, cudaMemcpyKind kind) {
+  return describe_copy(symbol_end(symbol, offset), CopyEnd::anywhere(address_of(from)),
+                       {size, 1, 1}, kind);
+}
+
+CUDA_MEMCPY3D describe_copy_from_symbol(void* to, const void* symbol, std::size_t size,
+                                        std::size_t offset, cudaMemcpyKind kind) {
+  return describe_copy(CopyEnd::anywhere(address_of(to)), symbol_end(symbol, offset), {size, 1, 1},
+                       kind);
+}
+
+}  // namespace cukiln::shim
