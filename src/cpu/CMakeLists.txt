@@ -1,5 +1,6 @@
-cukiln_sources(hardware.cpp table.cpp api/contexts.cpp api/device.cpp api/handles.cpp
-               api/kernels.cpp api/modules.cpp)
+cukiln_sources(hardware.cpp table.cpp process.cpp api/code.cpp api/context_settings.cpp
+               api/contexts.cpp api/device.cpp api/handles.cpp api/kernels.cpp api/launches.cpp
+               api/libraries.cpp api/links.cpp api/modules.cpp api/occupancy.cpp api/statuses.cpp)
 cukiln_sources(tensor/box.cpp tensor/encoding.cpp
                library/children.cpp library/device_runtime.cpp library/library.cpp library/print.cpp)
 cukiln_sources(link/linked.cpp module/module.cpp

@@ -66,7 +66,19 @@ std::optional<int> device_attribute(const Profile& profile, CUdevice_attribute a
     case CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED: return profile.has_sm_90();
     case CU_DEVICE_ATTRIBUTE_MAX_PITCH: return INT32_MAX;
     case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return 4 << 20;
-    case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return 1'000'000;  // In kHz; matches clock().
+    case CU_DEVICE_ATTRIBUTE_MAX_PERSISTING_L2_CACHE_SIZE: return 3 << 20;
+    case CU_DEVICE_ATTRIBUTE_MAX_ACCESS_POLICY_WINDOW_SIZE: return 128 << 20;
+    case CU_DEVICE_ATTRIBUTE_CLOCK_RATE:  // In kHz; matches clock().
+    case CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: return 1'000'000;
+    case CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH: return 128;
+    case CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO: return 2;
+    case CU_DEVICE_ATTRIBUTE_MEM_SYNC_DOMAIN_COUNT: return profile.has_sm_90() ? 4 : 1;
+    case CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER:
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_PREEMPTION_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_GLOBAL_L1_CACHE_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_LOCAL_L1_CACHE_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_MEMPOOL_SUPPORTED_HANDLE_TYPES:  // The bit of file descriptors.
     case CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT:
     case CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY:
     case CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM:
@@ -85,31 +97,6 @@ std::optional<int> device_attribute(const Profile& profile, CUdevice_attribute a
     default:
       return attribute - 1 < last_attribute ? std::optional(texture_limit(attribute))
                                             : std::nullopt;
-  }
-}
-
-const char* status_text(CUresult status) {
-  switch (status) {
-    case CUDA_SUCCESS: return "no error";
-    case CUDA_ERROR_INVALID_VALUE: return "invalid argument";
-    case CUDA_ERROR_OUT_OF_MEMORY: return "out of memory";
-    case CUDA_ERROR_INVALID_DEVICE: return "there is no such device";
-    case CUDA_ERROR_INVALID_CONTEXT: return "no valid context is current";
-    case CUDA_ERROR_NO_BINARY_FOR_GPU: return "the code has no PTX";
-    case CUDA_ERROR_UNSUPPORTED_LIMIT: return "the device has no such limit";
-    case CUDA_ERROR_INVALID_PTX: return "the PTX is invalid, or needs what the device lacks";
-    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION: return "the PTX is too new";
-    case CUDA_ERROR_INVALID_HANDLE: return "invalid handle";
-    case CUDA_ERROR_NOT_FOUND: return "there is no symbol of that name";
-    case CUDA_ERROR_NOT_READY: return "the work is not finished";
-    case CUDA_ERROR_CONTEXT_IS_DESTROYED: return "the context has been destroyed";
-    case CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE: return "too many blocks for a cooperative launch";
-    case CUDA_ERROR_INVALID_CLUSTER_SIZE: return "the kernel cannot run in clusters of this size";
-    case CUDA_ERROR_MAP_FAILED: return "the memory cannot be mapped";
-    case CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED: return "the call is not allowed during a capture";
-    case CUDA_ERROR_STREAM_CAPTURE_INVALIDATED: return "an earlier call invalidated the capture";
-    case CUDA_ERROR_STREAM_CAPTURE_UNJOINED: return "a stream did not rejoin the capture";
-    default: return driver::is_fault(status) ? "a kernel faulted" : "the call failed";
   }
 }
 

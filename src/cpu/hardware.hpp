@@ -64,7 +64,4 @@ std::size_t total_memory();
 /// Returns nullopt for an attribute that cuda.h lacks, and 0 for an unsupported feature.
 std::optional<int> device_attribute(const Profile& profile, CUdevice_attribute attribute);
 
-/// What a status means, in a few words.
-const char* status_text(CUresult status);
-
 }  // namespace cukiln::cpu

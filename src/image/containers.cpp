@@ -53,16 +53,8 @@ void add_archive(Bytes bytes, const std::string& name, std::vector<Contained>& f
   }
 }
 
-/// The newest piece that is not newer than the target; failing that, the CPU device gets the
-/// oldest. Ties go to the most specific suffix, or to the least for plain PTX, to keep it portable.
 const Piece* best_piece(const Contained& contained, InputKind kind, const Target& target) {
-  const bool stays_portable = target.is_ptx_only() && target.variant() == '\0';
-  const auto rank = [&](const Piece& piece) {
-    const int capability = piece.architecture.capability;
-    const int specificity = piece.architecture.specificity();
-    return std::pair(capability <= target.capability() ? capability : -capability,
-                     stays_portable ? -specificity : specificity);
-  };
+  const auto rank = [&](const Piece& piece) { return preference(piece.architecture, target); };
   const Piece* best = nullptr;
   for (const Piece& piece : contained.pieces) {
     if (piece.kind != kind || !suits(kind, piece.architecture, target)) continue;
@@ -95,6 +87,12 @@ std::vector<Contained> read_container(InputKind kind, std::string_view bytes,
         {.file = name});
   }
   return found;
+}
+
+std::pair<int, int> preference(Architecture code, const Target& target) {
+  const bool stays_portable = target.is_ptx_only() && target.variant() == '\0';
+  return {code.capability <= target.capability() ? code.capability : -code.capability,
+          stays_portable ? -code.specificity() : code.specificity()};
 }
 
 Unit unpack_unit(const std::string& name, const Piece& piece) {

@@ -22,6 +22,11 @@ struct Contained {
 std::vector<Contained> read_container(InputKind kind, std::string_view bytes,
                                       const std::string& name);
 
+/// Greatest for the newest code that is not newer than the target; failing that, the CPU device
+/// gets the oldest. Ties go to the most specific suffix, or to the least for plain PTX, to keep it
+/// portable.
+std::pair<int, int> preference(Architecture code, const Target& target);
+
 Unit unpack_unit(const std::string& name, const Piece& piece);
 
 /// Builds a unit from the pieces that suit `target` best. If none suits, uses the first piece, so

@@ -51,4 +51,10 @@ const Elf::Section* Elf::find(std::string_view name) const {
   return found == sections_.end() ? nullptr : &*found;
 }
 
+std::string_view cubin_at(const char* start) {
+  const auto header = Bytes({start, sizeof(Elf64_Ehdr)}, {}).read<Elf64_Ehdr>(0);
+  return {start, std::max({sizeof header, header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr),
+                           header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr)})};
+}
+
 }  // namespace cukiln::image

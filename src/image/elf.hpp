@@ -35,4 +35,7 @@ class Elf {
   std::vector<Section> sections_;
 };
 
+/// The cubin that begins at `start`. It ends with its tables of sections and segments.
+std::string_view cubin_at(const char* start);
+
 }  // namespace cukiln::image

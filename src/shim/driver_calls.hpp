@@ -2,6 +2,7 @@
 #pragma once
 
 #include <new>
+#include <string>
 
 #include "driver/api.hpp"
 #include "shim/export.hpp"
@@ -11,6 +12,8 @@ namespace cukiln::shim {
 /// Thrown to make an exported function return `status`, which the two APIs number alike.
 struct Failure {
   unsigned status;
+  /// For a mistake that no correct program makes. It is reported with the call's name.
+  std::string misuse{};
 };
 
 inline void require(bool condition, unsigned otherwise = CUDA_ERROR_INVALID_VALUE) {
@@ -33,6 +36,7 @@ unsigned status_of(auto... arguments) {
     body(arguments...);
     return CUDA_SUCCESS;
   } catch (const Failure& failure) {
+    if (!failure.misuse.empty()) cukiln_misuse(failure.misuse.c_str());
     return failure.status;
   } catch (const std::bad_alloc&) {
     return CUDA_ERROR_OUT_OF_MEMORY;

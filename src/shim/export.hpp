@@ -10,6 +10,9 @@ extern "C" {
 /// null stream is the thread's own.
 void cukiln_begin_call(const char* name, bool is_per_thread);
 void cukiln_end_call();
+bool cukiln_is_call_per_thread();
+/// Reports why the current call is refused.
+void cukiln_misuse(const char* reason);
 /// Reports the function, once, and returns both APIs' status for "not supported".
 unsigned cukiln_unsupported(const char* name);
 }

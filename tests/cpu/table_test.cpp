@@ -291,9 +291,8 @@ TEST_F(Table, ALinkedImageOutlivesItsLink) {
     const driver::Checked checked(api);
     driver::Linking linking(checked, {});
     ASSERT_EQ(linking.add(CU_JIT_INPUT_PTX, table_kernels, "kernels.ptx"), CUDA_SUCCESS);
-    EXPECT_EQ(linking.add(CU_JIT_INPUT_CUBIN, "\177ELF", "other.cubin"),
-              CUDA_ERROR_NO_BINARY_FOR_GPU);
-    EXPECT_TRUE(linking.error_log().starts_with("other.cubin: "));
+    EXPECT_EQ(linking.add(CU_JIT_INPUT_CUBIN, "\177ELF", "other.cubin"), CUDA_ERROR_INVALID_IMAGE);
+    EXPECT_TRUE(linking.error_log().starts_with("other.cubin"));
     std::string_view linked;
     ASSERT_EQ(linking.complete(linked), CUDA_SUCCESS);
     image = linked;

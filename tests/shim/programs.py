@@ -7,6 +7,7 @@ of the output. A program may have these comment lines:
 
     // nvcc: -rdc=true -lcuda    more flags; with its own -arch or -gencode it gets no default one
     // exec: --devices 2         more options for `cukiln exec`
+    // faults: on purpose        `cukiln exec` must end with status 3
     // needs: cutlass            skipped unless --cutlass names that library's include folder
 """
 
@@ -23,6 +24,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
+FAULTED = 3
 SKIPPED = 77
 
 
@@ -54,13 +56,14 @@ def run(source, program, options):
     """The program's output with its status, and what it wrote to standard error."""
     environment = dict(os.environ)
     folders = [Path(options.nvcc).resolve().parents[1] / "lib64"]
+    command = [program]
     if not options.gpu:
-        folders.insert(0, options.build_folder.resolve() / "lib/cukiln/exec")
-        environment["CUKILN_DEVICE"] = "cpu:sm_90"
+        settings = ["--device", "cpu:sm_90", *words(source, "exec")]
+        command = [options.build_folder / "bin/cukiln", "exec", *settings, "--", program]
     folders += filter(None, [environment.get("LD_LIBRARY_PATH")])
     environment["LD_LIBRARY_PATH"] = ":".join(map(str, folders))
     result = subprocess.run(
-        [program],
+        command,
         env=environment,
         capture_output=True,
         text=True,
@@ -68,7 +71,9 @@ def run(source, program, options):
         timeout=options.timeout,
         check=False,
     )
-    status = f"exit status {result.returncode}\n" if result.returncode else ""
+    # The command fails after a fault that the program handles, and a GPU does not.
+    success = FAULTED if words(source, "faults") and not options.gpu else 0
+    status = f"exit status {result.returncode}\n" if result.returncode != success else ""
     return result.stdout + status, result.stderr
 
 

@@ -1,9 +1,11 @@
 // Contexts: each device's primary one, private ones, and each thread's stack of them.
 
 #include <array>
+#include <bit>
 #include <mutex>
 
 #include "cpu/api/streams/capture.hpp"
+#include "cpu/process.hpp"
 #include "support/immortal.hpp"
 
 namespace cukiln::cpu {
@@ -23,6 +25,13 @@ struct Primary {
   std::mutex mutex;
   CUcontext handle = nullptr;
   std::size_t users = 0;
+  unsigned flags = 0;
+
+  /// Null unless it is active.
+  std::shared_ptr<Context> context() const { return find_object<Context>(handle); }
+  void end() const {
+    if (context()) end_context(handle);
+  }
 };
 
 Primary& primary_of(CUdevice device) {
@@ -31,26 +40,39 @@ Primary& primary_of(CUdevice device) {
   return (*contexts)[device];
 }
 
-void end_context(CUcontext handle) {
-  const std::shared_ptr<Context> context = take_object<Context>(handle, CUDA_ERROR_INVALID_CONTEXT);
-  abandon_captures_in(*context);
-  context->shut_down();
-  handles::remove_all_of(context.get());
-}
-
-std::atomic<std::size_t>& limit_of(Context& context, CUlimit limit) {
-  std::atomic<std::size_t>* value = context.limits.find(limit);
-  require(value != nullptr, CUDA_ERROR_UNSUPPORTED_LIMIT);
-  return *value;
+void check_flags(unsigned flags) {
+  constexpr unsigned all = 0xFF;
+  require(flags <= all && std::popcount(flags & CU_CTX_SCHED_MASK) <= 1);
 }
 
 }  // namespace
+
+std::shared_ptr<Context> create_context(CUdevice device, CUcontext handle) {
+  auto context = std::make_shared<Context>(device);
+  context->checks = process().checks;
+  context->is_counting = process().is_counting;
+  context->handle =
+      static_cast<CUcontext>(handles::add(context, &handles::kind<Context>, nullptr, handle));
+  return context;
+}
+
+void end_context(CUcontext handle) {
+  const std::shared_ptr<Context> context = take_object<Context>(handle, CUDA_ERROR_INVALID_CONTEXT);
+  abandon_captures_in(*context);
+  process().before_end(*context);
+  context->shut_down();
+  handles::remove_all_of(context.get());
+}
 
 void cuDevicePrimaryCtxRetain(CUcontext* handle, CUdevice device) {
   Primary& primary = primary_of(device);
   require(handle != nullptr);
   const std::lock_guard lock(primary.mutex);
-  if (primary.users == 0) give_handle(&primary.handle, std::make_shared<Context>(device), nullptr);
+  if (!primary.context()) {
+    const std::shared_ptr<Context> context = create_context(device, primary.handle);
+    context->flags = primary.flags;
+    primary.handle = context->handle;
+  }
   ++primary.users;
   *handle = primary.handle;
 }
@@ -59,7 +81,35 @@ void cuDevicePrimaryCtxRelease(CUdevice device) {
   Primary& primary = primary_of(device);
   const std::lock_guard lock(primary.mutex);
   require(primary.users > 0, CUDA_ERROR_INVALID_CONTEXT);
-  if (--primary.users == 0) end_context(std::exchange(primary.handle, nullptr));
+  if (--primary.users == 0) primary.end();
+}
+
+void cuDevicePrimaryCtxReset(CUdevice device) {
+  Primary& primary = primary_of(device);
+  const std::lock_guard lock(primary.mutex);
+  primary.end();
+  primary.flags = 0;
+}
+
+void cuDevicePrimaryCtxSetFlags(CUdevice device, unsigned flags) {
+  Primary& primary = primary_of(device);
+  check_flags(flags);
+  const std::lock_guard lock(primary.mutex);
+  primary.flags = flags;
+  if (const std::shared_ptr<Context> context = primary.context()) context->flags = flags;
+}
+
+void cuDevicePrimaryCtxGetState(CUdevice device, unsigned* flags, int* is_active) {
+  Primary& primary = primary_of(device);
+  const std::lock_guard lock(primary.mutex);
+  const std::shared_ptr<Context> context = primary.context();
+  out(flags) = context ? context->flags.load() : primary.flags;
+  out(is_active) = context != nullptr;
+}
+
+void cuCtxSetFlags(unsigned flags) {
+  check_flags(flags);
+  current_context()->flags = flags;
 }
 
 void cuCtxPushCurrent(CUcontext handle) {
@@ -74,11 +124,20 @@ void cuCtxPopCurrent(CUcontext* handle) {
   --context_stack.depth;
 }
 
-void cuCtxCreate(CUcontext* handle, unsigned, CUdevice device) {
+void cuCtxSetCurrent(CUcontext handle) {
+  if (handle) object_of<Context>(handle, CUDA_ERROR_INVALID_CONTEXT);
+  if (context_stack.depth > 0) cuCtxPopCurrent(nullptr);
+  if (handle) cuCtxPushCurrent(handle);
+}
+
+void cuCtxCreate(CUcontext* handle, unsigned flags, CUdevice device) {
   require_device(device);
+  check_flags(flags);
+  require(handle != nullptr);
   require(context_stack.depth < context_stack.handles.size(), CUDA_ERROR_OUT_OF_MEMORY);
-  give_handle(handle, std::make_shared<Context>(device), nullptr);
-  cuCtxPushCurrent(*handle);
+  const std::shared_ptr<Context> context = create_context(device);
+  context->flags = flags;
+  cuCtxPushCurrent(*handle = context->handle);
 }
 
 void cuCtxDestroy(CUcontext handle) {
@@ -105,33 +164,6 @@ void cuCtxSynchronize() {
   require_success(context->status());
 }
 
-void cuCtxEnablePeerAccess(CUcontext handle, unsigned flags) {
-  require(flags == 0);
-  const std::shared_ptr<Context> context = healthy_context();
-  const std::shared_ptr<Context> peer = object_of<Context>(handle, CUDA_ERROR_INVALID_CONTEXT);
-  require(peer != context, CUDA_ERROR_INVALID_CONTEXT);
-  int can = 0;
-  cuDeviceCanAccessPeer(&can, context->device, peer->device);
-  require(can != 0, CUDA_ERROR_PEER_ACCESS_UNSUPPORTED);
-  require(context->add_peer(peer), CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
-}
-
-void cuCtxGetLimit(std::size_t* value, CUlimit limit) {
-  out(value) = limit_of(*healthy_context(), limit);
-}
-
-void cuCtxSetLimit(CUlimit limit, std::size_t value) {
-  const std::shared_ptr<Context> context = healthy_context();
-  if (limit == CU_LIMIT_STACK_SIZE) {
-    require(value <= context->profile.max_stack_bytes);
-    value = round_up(value, 16);
-  }
-  if (limit != CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT) {
-    require(value <= total_memory(), CUDA_ERROR_OUT_OF_MEMORY);
-  }
-  limit_of(*context, limit) = value;
-}
-
 std::shared_ptr<Context> current_context() {
   const CUcontext handle = context_stack.top();
   return object_of<Context>(handle,
@@ -143,15 +175,6 @@ std::shared_ptr<Context> healthy_context() {
   require_success(context->status());
   return context;
 }
-
-void set_checks(unsigned checks) {
-  require((checks & ~(driver::check_races | driver::check_uninitialized)) == 0);
-  healthy_context()->checks = checks;
-}
-
-void start_counting() { healthy_context()->is_counting = true; }
-
-void take_counts(std::vector<LineCounts>* lines) { out(lines) = healthy_context()->tally->take(); }
 
 const char* fault_report(const char** file, int* line) {
   const std::shared_ptr<Context> context = find_object<Context>(context_stack.top());

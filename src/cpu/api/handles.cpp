@@ -36,9 +36,9 @@ std::pair<std::uintptr_t, const void*> ownership(const void* owner, const void* 
 
 }  // namespace
 
-void* add(std::shared_ptr<void> object, const void* kind, const void* owner) {
+void* add(std::shared_ptr<void> object, const void* kind, const void* owner, void* handle) {
   const std::lock_guard lock(registry().mutex);
-  void* handle = reinterpret_cast<void*>(registry().last += 16);
+  if (!handle) handle = reinterpret_cast<void*>(registry().last += 16);
   registry().records.emplace(handle, Record{std::move(object), kind, owner});
   registry().by_owner.insert(ownership(owner, handle));
   return handle;
@@ -68,6 +68,15 @@ void remove_all_of(const void* owner) {
        entry != by_owner.end() && entry->first == first.first; entry = by_owner.erase(entry)) {
     objects.push_back(std::move(registry().records.extract(entry->second).mapped().object));
   }
+}
+
+std::vector<std::shared_ptr<void>> all(const void* kind) {
+  std::vector<std::shared_ptr<void>> objects;
+  const std::lock_guard lock(registry().mutex);
+  for (const auto& [handle, record] : registry().records) {
+    if (record.kind == kind) objects.push_back(record.object);
+  }
+  return objects;
 }
 
 }  // namespace handles

@@ -1,8 +1,10 @@
 #pragma once
 
-// Handles are integers that are never reused, so a stale handle is rejected, not dereferenced.
+// Handles are integers that are never reused, so a stale handle is rejected, not dereferenced. Only
+// a primary context keeps its handle through a reset, as on a GPU.
 
 #include <memory>
+#include <vector>
 
 #include "cpu/api/entries.hpp"
 #include "cpu/schedule/context.hpp"
@@ -16,10 +18,13 @@ namespace handles {
 template <class T>
 inline char kind = 0;
 
-void* add(std::shared_ptr<void> object, const void* kind, const void* owner);
+/// `handle` is null for a new one, or one whose object has been removed.
+void* add(std::shared_ptr<void> object, const void* kind, const void* owner,
+          void* handle = nullptr);
 std::shared_ptr<void> find(const void* handle, const void* kind);
 std::shared_ptr<void> remove(const void* handle, const void* kind);
 void remove_all_of(const void* owner);
+std::vector<std::shared_ptr<void>> all(const void* kind);
 
 }  // namespace handles
 
@@ -49,6 +54,11 @@ std::shared_ptr<T> take_object(const void* handle, CUresult otherwise = CUDA_ERR
   require(object != nullptr, otherwise);
   return object;
 }
+
+/// A context that is current in no thread. Only a primary one has a `handle` already.
+std::shared_ptr<Context> create_context(CUdevice device, CUcontext handle = nullptr);
+/// Stops its work, and destroys all that it owns.
+void end_context(CUcontext handle);
 
 /// The calling thread's context, whether or not it has faulted.
 std::shared_ptr<Context> current_context();

@@ -30,6 +30,12 @@ void add_by_name(std::unordered_map<std::string_view, Value>& table, Symbol<T> s
   if (symbol->linkage != ptx::Linkage::local) entry->second = value;
 }
 
+std::shared_ptr<const Allocation> allocate_variable(Allocation::Kind kind, const Context& owner,
+                                                    const ptx::Variable& variable) {
+  const Allocation& memory = address_space().allocate(kind, owner, variable.size(), variable.name);
+  return {&memory, [begin = memory.begin](const Allocation*) { address_space().free(begin); }};
+}
+
 BuildError with_note(const BuildError& error, std::string_view note) {
   return BuildError(formatted("{}\n  {}", error.what(), note), error.details());
 }
@@ -89,7 +95,8 @@ unsigned Kernel::max_cluster_blocks() const {
   return blocks;
 }
 
-Module::Module(std::shared_ptr<const Linked> linked, const Context& context)
+Module::Module(std::shared_ptr<const Linked> linked, const Context& context,
+               ManagedVariables& managed)
     : SymbolTable(std::move(linked), context.profile) {
   checks = context.checks;
   if (context.is_counting) tally = context.tally;
@@ -97,7 +104,7 @@ Module::Module(std::shared_ptr<const Linked> linked, const Context& context)
   for (const ptx::Module& unit : linked_->units()) {
     for (const ptx::Variable& variable : unit.variables) {
       const VariableSymbol symbol = linked_->resolve(unit, variable);
-      if (symbol.entity == &variable) place(symbol, nullptr, context);
+      if (symbol.entity == &variable) place(symbol, nullptr, context, managed);
     }
     for (const ptx::Function& function : unit.functions) {
       const FunctionSymbol symbol = linked_->resolve(unit, function);
@@ -106,11 +113,13 @@ Module::Module(std::shared_ptr<const Linked> linked, const Context& context)
       if (function.is_kernel && function.has_body) add_kernel(symbol);
       if (function.defect) continue;
       for (const ptx::Variable& variable : function.variables) {
-        place({&unit, &variable}, &function, context);
+        place({&unit, &variable}, &function, context, managed);
       }
     }
   }
-  for (const Placed& placed : variables_) initialize(placed);
+  for (const Placed& placed : variables_) {
+    if (placed.is_new) initialize(placed);
+  }
   require_a_kernel_that_runs();
 }
 
@@ -207,7 +216,8 @@ const Allocation* Module::find_variable(std::string_view name) const {
   return found == variables_by_name_.end() ? nullptr : found->second;
 }
 
-void Module::place(VariableSymbol variable, const ptx::Function* function, const Context& context) {
+void Module::place(VariableSymbol variable, const ptx::Function* function, const Context& context,
+                   ManagedVariables& managed) {
   const bool is_constant = variable->space == ptx::Space::constant;
   if ((!is_constant && variable->space != ptx::Space::global) ||
       variable->linkage == ptx::Linkage::external || variable->defect) {
@@ -222,8 +232,15 @@ void Module::place(VariableSymbol variable, const ptx::Function* function, const
     }
   }
   Placed& placed = variables_.emplace_back(Placed{variable, function});
-  placed.memory.reset(&address_space().allocate(Allocation::Kind::variable, context,
-                                                variable->size(), variable->name));
+  if (variable->is_managed) {
+    std::shared_ptr<const Allocation>& shared = managed.placed[variable.entity];
+    placed.is_new = shared == nullptr;
+    if (placed.is_new)
+      shared = allocate_variable(Allocation::Kind::managed, *managed.owner, *variable);
+    placed.memory = shared;
+  } else {
+    placed.memory = allocate_variable(Allocation::Kind::variable, context, *variable);
+  }
   addresses_.emplace(variable.entity,
                      is_constant ? variable_address(constants_.size()) : placed.memory->begin);
   if (is_constant) constants_.push_back(placed.memory.get());

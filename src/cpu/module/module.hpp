@@ -36,12 +36,18 @@ struct Kernel {
   std::atomic<bool> allows_large_clusters = false;
 };
 
+/// The managed variables of some code, which all the modules that are loaded from it share.
+struct ManagedVariables {
+  std::shared_ptr<const Context> owner;
+  std::unordered_map<const ptx::Variable*, std::shared_ptr<const Allocation>> placed;
+};
+
 /// Linked code loaded into a context, with memory for its variables. Each kernel is decoded on
 /// first use, so that an unsupported kernel does not affect the others.
 class Module : public SymbolTable {
  public:
   /// Throws BuildError if the module has kernels and none of them can run.
-  Module(std::shared_ptr<const Linked> linked, const Context& context);
+  Module(std::shared_ptr<const Linked> linked, const Context& context, ManagedVariables& managed);
 
   /// Null if there is none; it finds local symbols too. Throws BuildError if the kernel, or one
   /// that it may launch, uses an undefined name or an instruction that the device lacks.
@@ -56,14 +62,11 @@ class Module : public SymbolTable {
   std::size_t constant_bytes() const { return constant_bytes_; }
 
  private:
-  struct FreeVariable {
-    void operator()(const Allocation* memory) const { address_space().free(memory->begin); }
-  };
-
   struct Placed {
     VariableSymbol variable;
     const ptx::Function* function = nullptr;  // The one that declares it, if any.
-    std::unique_ptr<const Allocation, FreeVariable> memory;
+    std::shared_ptr<const Allocation> memory;
+    bool is_new = true;  // Not a managed variable that an earlier module placed.
   };
 
   struct Entry {
@@ -79,7 +82,8 @@ class Module : public SymbolTable {
   Kernel& prepare(Entry& entry) const;
   void decode(Entry& entry) const;
 
-  void place(VariableSymbol variable, const ptx::Function* function, const Context& context);
+  void place(VariableSymbol variable, const ptx::Function* function, const Context& context,
+             ManagedVariables& managed);
   void initialize(const Placed& placed) const;
   Address relocate(const Placed& placed, const ptx::Relocation& relocation) const;
 

@@ -20,6 +20,7 @@ function(cudart_sources)
   target_sources(cukiln_libcudart_13 PRIVATE ${sources_VERSIONED})
 endfunction()
 
-cudart_sources(contexts.cpp errors.cpp registry.cpp launches.cpp)
+cudart_sources(contexts.cpp devices.cpp errors.cpp kernels.cpp launches.cpp registry.cpp
+               VERSIONED versions.cpp)
 add_subdirectory(memory)
 add_subdirectory(streams)

@@ -12,6 +12,7 @@ namespace {
 /// Used while the thread has no current context.
 thread_local CUdevice chosen_device = 0;
 
+/// The runtime holds one reference to the primary context of each device that it has used.
 struct Primaries {
   std::mutex mutex;
   std::map<CUdevice, CUcontext> retained;
@@ -22,6 +23,16 @@ Primaries& primaries() {
   return *all;
 }
 
+/// The thread's device. A primary context that was reset stays current, and still tells it.
+CUdevice device_of(CUcontext context) {
+  const std::lock_guard lock(primaries().mutex);
+  for (const auto& [device, primary] : primaries().retained) {
+    if (primary == context) return device;
+  }
+  require(context == nullptr, cudaErrorContextIsDestroyed);
+  return chosen_device;
+}
+
 }  // namespace
 
 void initialize() { cuInit(0); }
@@ -29,25 +40,65 @@ void initialize() { cuInit(0); }
 CUcontext primary_context(CUdevice device) {
   initialize();
   const std::lock_guard lock(primaries().mutex);
-  CUcontext& context = primaries().retained[device];
-  if (!context) cuDevicePrimaryCtxRetain(&context, device);
+  CUcontext context = nullptr;
+  cuDevicePrimaryCtxRetain(&context, device);  // Also revives one that was reset.
+  if (!primaries().retained.emplace(device, context).second) cuDevicePrimaryCtxRelease(device);
   return context;
 }
 
 CUcontext current_context() {
-  CUcontext context = nullptr;
-  if (raw::cuCtxGetCurrent(&context) != CUDA_SUCCESS || !context) {
-    context = primary_context(chosen_device);
-    cuCtxPushCurrent(context);
+  CUdevice device = 0;
+  if (raw::cuCtxGetDevice(&device) != CUDA_SUCCESS) {
+    cuCtxSetCurrent(primary_context(current_device()));
   }
+  CUcontext context = nullptr;
+  cuCtxGetCurrent(&context);
   return context;
 }
 
 CUdevice current_device() {
-  CUdevice device = chosen_device;
-  raw::cuCtxGetDevice(&device);
-  return device;
+  CUdevice device = 0;
+  if (raw::cuCtxGetDevice(&device) == CUDA_SUCCESS) return device;
+  initialize();
+  CUcontext context = nullptr;
+  cuCtxGetCurrent(&context);
+  return device_of(context);
 }
+
+CUDART_GLOBAL_FUNCTION(cudaGetDevice, int* device) { out(device) = current_device(); }
+
+CUDART_GLOBAL_FUNCTION(cudaSetDevice, int device) {
+  cuCtxSetCurrent(primary_context(device));
+  chosen_device = device;
+}
+
+CUDART_GLOBAL_FUNCTION(cudaSetValidDevices, int* devices, int count) {
+  require(count == 0 || (count > 0 && devices != nullptr));
+  CUdevice first = 0;
+  for (int i = count - 1; i >= 0; --i) cuDeviceGet(&first, devices[i]);
+  chosen_device = first;
+}
+
+CUDART_GLOBAL_FUNCTION(cudaInitDevice, int device, unsigned device_flags, unsigned flags) {
+  require(flags <= cudaInitDeviceFlagsAreValid);
+  if (flags != 0) cuDevicePrimaryCtxSetFlags(device, device_flags);
+  primary_context(device);
+}
+
+CUDART_GLOBAL_FUNCTION(cudaSetDeviceFlags, unsigned flags) {
+  cuDevicePrimaryCtxSetFlags(current_device(), flags & ~cudaDeviceMapHost);
+}
+
+// With unified addresses, host memory can always be mapped.
+CUDART_GLOBAL_FUNCTION(cudaGetDeviceFlags, unsigned* flags) {
+  int is_active = 0;
+  if (raw::cuCtxGetFlags(flags) != CUDA_SUCCESS) {
+    cuDevicePrimaryCtxGetState(current_device(), flags, &is_active);
+  }
+  *flags |= cudaDeviceMapHost;
+}
+
+CUDART_GLOBAL_FUNCTION(cudaDeviceReset) { cuDevicePrimaryCtxReset(current_device()); }
 
 CUDART_FUNCTION(cudaDeviceSynchronize) { cuCtxSynchronize(); }
 

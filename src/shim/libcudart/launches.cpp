@@ -1,27 +1,65 @@
 // Launches, and the hooks that `<<<...>>>` compiles to.
 
-#include <vector>
-
 #include "shim/libcudart/runtime.hpp"
 
 namespace cukiln::shim {
 namespace {
 
-struct Configuration {
-  dim3 grid;
-  dim3 block;
-  std::size_t shared_bytes;
-  CUstream stream;
-};
+/// A launch's arguments may launch too, so configurations nest. Trivially destructible, so that
+/// static destructors can launch.
+thread_local std::array<cudaLaunchConfig_t, 32> configurations;
+thread_local std::size_t configuration_count = 0;
 
-thread_local std::vector<Configuration> configurations;
+/// Whether some kernel could be launched in this shape.
+bool is_within_limits(const CUlaunchConfig& config) {
+  const auto fits = [](std::uint64_t size, CUdevice_attribute limit) {
+    int most = 0;
+    cuDeviceGetAttribute(&most, limit, current_device());
+    return size > 0 && size <= static_cast<unsigned>(most);
+  };
+  return fits(config.gridDimX, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X) &&
+         fits(config.gridDimY, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y) &&
+         fits(config.gridDimZ, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z) &&
+         fits(config.blockDimZ, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z) &&
+         fits(std::uint64_t{config.blockDimX} * config.blockDimY * config.blockDimZ,
+              CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+}
 
 }  // namespace
 
+CUlaunchConfig driver_config(const cudaLaunchConfig_t& config) {
+  const auto& [grid, block, shared_bytes, stream, attributes, count] = config;
+  require(shared_bytes <= UINT32_MAX);
+  return {
+      grid.x, grid.y,     grid.z, block.x, block.y, block.z, static_cast<unsigned>(shared_bytes),
+      stream, attributes, count};
+}
+
+CUDART_FUNCTION(cudaLaunchKernelExC, const cudaLaunchConfig_t* config, const void* entry,
+                void** arguments) {
+  const CUlaunchConfig launch = driver_config(out(config));
+  const CUresult status = raw::cuLaunchKernelEx(&launch, function_of(entry), arguments, nullptr);
+  if (status == CUDA_ERROR_INVALID_VALUE)
+    require(is_within_limits(launch), cudaErrorInvalidConfiguration);
+  check(status);
+}
+
 CUDART_FUNCTION(cudaLaunchKernel, const void* entry, dim3 grid, dim3 block, void** arguments,
                 std::size_t shared_bytes, CUstream stream) {
-  cuLaunchKernel(function_of(entry), grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                 shared_bytes, stream, arguments, nullptr);
+  const cudaLaunchConfig_t config{grid, block, shared_bytes, stream};
+  cudaLaunchKernelExC(&config, entry, arguments);
+}
+
+CUDART_FUNCTION(cudaLaunchCooperativeKernel, const void* entry, dim3 grid, dim3 block,
+                void** arguments, std::size_t shared_bytes, CUstream stream) {
+  CUlaunchAttribute cooperative{CU_LAUNCH_ATTRIBUTE_COOPERATIVE, {.cooperative = 1}};
+  const cudaLaunchConfig_t config{grid, block, shared_bytes, stream, &cooperative, 1};
+  cudaLaunchKernelExC(&config, entry, arguments);
+}
+
+// The host stub serves as the handle, so that a failure to load is the launch's error.
+CUDART_PLAIN_FUNCTION(__cudaGetKernel, const void** kernel, const void* entry) {
+  out(kernel) = entry;
 }
 
 CUDART_FUNCTION(__cudaLaunchKernel, CUkernel kernel, dim3 grid, dim3 block, void** arguments,
@@ -29,22 +67,20 @@ CUDART_FUNCTION(__cudaLaunchKernel, CUkernel kernel, dim3 grid, dim3 block, void
   cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
 }
 
-extern "C" unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t shared_bytes,
-                                                CUstream stream) {
-  configurations.push_back({grid, block, shared_bytes, stream});
-  return cudaSuccess;
+CUDART_PLAIN_FUNCTION(__cudaPushCallConfiguration, dim3 grid, dim3 block, std::size_t shared_bytes,
+                      CUstream stream) {
+  require(configuration_count < configurations.size(), cudaErrorMemoryAllocation);
+  configurations[configuration_count++] = {grid, block, shared_bytes, stream};
 }
 
-extern "C" unsigned __cudaPopCallConfiguration(dim3* grid, dim3* block, std::size_t* shared_bytes,
-                                               CUstream* stream) {
-  if (configurations.empty()) return record(cudaErrorMissingConfiguration);
-  const Configuration& last = configurations.back();
-  *grid = last.grid;
-  *block = last.block;
-  *shared_bytes = last.shared_bytes;
-  *stream = last.stream;
-  configurations.pop_back();
-  return cudaSuccess;
+CUDART_PLAIN_FUNCTION(__cudaPopCallConfiguration, dim3* grid, dim3* block,
+                      std::size_t* shared_bytes, CUstream* stream) {
+  require(configuration_count > 0, cudaErrorMissingConfiguration);
+  const cudaLaunchConfig_t& config = configurations[--configuration_count];
+  *grid = config.gridDim;
+  *block = config.blockDim;
+  *shared_bytes = config.dynamicSmemBytes;
+  *stream = config.stream;
 }
 
 }  // namespace cukiln::shim

@@ -17,6 +17,7 @@ namespace cukiln::shim {
 
 /// Starts the driver.
 void initialize();
+inline void prepare_nothing() {}
 
 /// The calling thread's context. If it has none, its device's primary context becomes current.
 CUcontext current_context();
@@ -29,8 +30,12 @@ unsigned record(unsigned status);
 
 /// The kernel with this host stub, loaded in the current context. `entry` may also be a CUkernel.
 CUfunction function_of(const void* entry);
+/// The same for no context in particular.
+CUkernel kernel_of(const void* entry);
 /// The host stub of a kernel, or its handle if it has none.
 const void* entry_of(CUfunction function);
+
+CUlaunchConfig driver_config(const cudaLaunchConfig_t& config);
 
 struct Variable {
   CUdeviceptr address = 0;
@@ -40,6 +45,12 @@ struct Variable {
 /// The current context's instance of the variable whose host shadow is at `symbol`. Throws
 /// cudaErrorInvalidSymbol if there is none.
 Variable variable_of(const void* symbol);
+
+// The bodies that other files call.
+void cudaDeviceReset();
+void cudaGetDriverEntryPointByVersion(const char* function, void** address, unsigned version,
+                                      unsigned long long flags,
+                                      CUdriverProcAddressQueryResult* result);
 
 template <auto prepare, auto body>
 unsigned runtime_call(auto... arguments) {
@@ -58,3 +69,5 @@ unsigned runtime_call(auto... arguments) {
 #define CUDART_FUNCTION(name, ...) CUDART_DEFINE(current_context, name, __VA_ARGS__)
 /// Likewise for a function that needs no context, and makes none.
 #define CUDART_GLOBAL_FUNCTION(name, ...) CUDART_DEFINE(initialize, name, __VA_ARGS__)
+/// Likewise for one that also works where the driver cannot start.
+#define CUDART_PLAIN_FUNCTION(name, ...) CUDART_DEFINE(prepare_nothing, name, __VA_ARGS__)

@@ -1,0 +1,45 @@
+#include "image/embedded_ptx.hpp"
+
+#include <algorithm>
+
+#include "image/elf.hpp"
+#include "support/text.hpp"
+
+namespace cukiln::image {
+namespace {
+
+std::vector<std::string> ptx_of(const Piece& piece, const std::string& name) {
+  if (piece.kind == InputKind::ptx) return {decode_text(piece.unpack(), name)};
+  std::vector<std::string> texts;
+  if (piece.kind != InputKind::cubin) return texts;
+  const std::string bytes = piece.unpack();
+  const Elf cubin(Bytes(bytes, name));
+  for (const Elf::Section& section : cubin.sections()) {
+    if (!section.name.starts_with(".nv_debug_ptx_txt")) continue;
+    std::ranges::replace(texts.emplace_back(section.data.view()), '\0', '\n');
+  }
+  return texts;
+}
+
+}  // namespace
+
+std::vector<std::string> best_ptx(const Contained& contained, const Target& target) {
+  std::vector<Piece> pieces = contained.pieces;
+  std::ranges::stable_sort(pieces, std::greater(), [&](const Piece& piece) {
+    return std::pair(preference(piece.architecture, target), piece.kind == InputKind::ptx);
+  });
+  for (const Piece& piece : pieces) {
+    if (auto texts = ptx_of(piece, contained.name); !texts.empty()) return texts;
+  }
+  return {};
+}
+
+bool is_device_runtime(std::string_view ptx) {
+  constexpr std::string_view launch = " __cudaCDP2LaunchDeviceV2";
+  for (std::size_t at = 0; (at = ptx.find(launch, at)) != std::string_view::npos; ++at) {
+    if (ptx.substr(ptx.rfind('\n', at) + 1).starts_with(".visible")) return true;
+  }
+  return false;
+}
+
+}  // namespace cukiln::image
