@@ -1,4 +1,5 @@
 // A callback that follows a fault gets its status, and a host function does not run.
+// faults: on purpose
 #include <atomic>
 #include <chrono>
 #include <cstdio>
