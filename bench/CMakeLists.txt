@@ -11,6 +11,8 @@ cukiln_bench(bench_growth growth.cpp)
 cukiln_bench(bench_progress progress.cpp)
 cukiln_bench(bench_transfers transfers.cpp)
 cukiln_bench(bench_warm_start warm_start.cpp)
+cukiln_bench(bench_exec exec/main.cpp)
+add_dependencies(bench_exec cukiln_command)
 
 add_subdirectory(cpu)
 add_subdirectory(lambdas)

@@ -125,4 +125,7 @@ if [[ " $* " == *" --python "* && -z ${CUKILN_PYTHON:-} ]]; then
     touch .toolkit/torch/whole
   fi
   install_wheels pytest --no-compile pytest==9.0.2 tqdm==4.67.1 jax==0.10.2 numpy==2.4.6
+  # The clients of `cukiln exec`. They take NumPy and NVRTC from elsewhere.
+  install_wheels clients --no-deps cuda-{bindings==13.5.1,core==1.3.1,pathfinder==1.10.2} \
+    numba-cuda==0.30.4 numba==0.68.1 llvmlite==0.50.0 triton==3.6.0
 fi

@@ -16,7 +16,7 @@ if (($# == 0)); then
   .toolkit/python/bin/ruff check --no-cache
   .toolkit/python/bin/ruff format --no-cache --check
   PYTHONPATH=.toolkit/python python3 -m mypy --strict --ignore-missing-imports \
-    --cache-dir build-lint/mypy --exclude bench/python bench
+    --cache-dir build-lint/mypy --exclude bench/python bench src/shim/hooks tests/shim/command
 fi
 cmake --preset lint >/dev/null
 cmake --build build-lint --target cukiln_generated >/dev/null

@@ -51,6 +51,15 @@ packages() { "$1" -c 'import sysconfig; print(sysconfig.get_path("purelib"))'; }
 env/bin/python -B -m pytest -q -rfEs -p no:cacheprovider --basetemp "$work/tests" \
   "$source/tests/python" "$source/examples/python" "$@"
 
+echo "Unmodified programs, under the wheel's command"
+(cd "$source/tests/shim/command" &&
+  CUKILN_COMMAND=$work/env/bin/cukiln "$python" -B -m unittest test_project)
+if [[ -z ${CUKILN_PYTHON:-} ]]; then
+  # numba-cuda needs its own .pth file to be run.
+  echo "import site; site.addsitedir('$source/.toolkit/clients')" >"$(packages env/bin/python)/clients.pth"
+  env/bin/python -B -m pytest -q -p no:cacheprovider --basetemp "$work/clients" "$source/tests/shim/clients"
+fi
+
 # What is checked is the installed package, with the stub that its build made.
 cp -r "$(packages env/bin/python)/cukiln" cukiln
 PYTHONPATH=$source/.toolkit/python python3 -m mypy --config-file "$source/pyproject.toml" \

@@ -1,0 +1,65 @@
+"""client.py STEP...: a driver API program that needs no compiler, and ignores every error."""
+
+import ctypes
+import os
+import sys
+from ctypes import byref, c_size_t, c_void_p
+
+# Thread i stores i at element `offset + i * stride`.
+PTX = """
+.version 8.0
+.target sm_80
+.address_size 64
+.file 1 "fill.cu"
+.visible .entry fill(.param .u64 data, .param .u32 offset, .param .u32 stride) {
+  .reg .b32 %r<4>;
+  .reg .b64 %address;
+  .loc 1 2 3
+  ld.param.u64 %address, [data];
+  ld.param.u32 %r0, [offset];
+  ld.param.u32 %r1, [stride];
+  mov.u32 %r2, %tid.x;
+  mad.lo.u32 %r3, %r2, %r1, %r0;
+  mad.wide.u32 %address, %r3, 4, %address;
+  st.global.u32 [%address], %r2;
+  ret;
+}
+"""
+
+cuda = ctypes.CDLL("libcuda.so.1")
+context, module, kernel, data = c_void_p(), c_void_p(), c_void_p(), c_void_p()
+cuda.cuInit(0)
+cuda.cuDevicePrimaryCtxRetain(byref(context), 0)
+cuda.cuCtxSetCurrent(context)
+cuda.cuMemAlloc_v2(byref(data), c_size_t(256))
+
+
+def launch(offset: int = 0, stride: int = 1, target: str = "sm_80") -> None:
+    cuda.cuModuleLoadData(byref(module), PTX.replace("sm_80", target).encode())
+    cuda.cuModuleGetFunction(byref(kernel), module, b"fill")
+    values = data, ctypes.c_int(offset), ctypes.c_int(stride)
+    pointers = (c_void_p * 3)(*map(ctypes.addressof, values))
+    cuda.cuLaunchKernel(kernel, 1, 1, 1, 64, 1, 1, 0, None, pointers, None)
+    cuda.cuCtxSynchronize()
+
+
+def describe() -> None:
+    count, major = ctypes.c_int(), ctypes.c_int()
+    cuda.cuDeviceGetCount(byref(count))
+    cuda.cuDeviceGetAttribute(byref(major), 75, count.value - 1)
+    print(count.value, major.value)
+
+
+STEPS = {
+    "fill": launch,
+    "overrun": lambda: launch(offset=1),
+    "race": lambda: launch(stride=0),
+    "hopper": lambda: launch(target="sm_90"),
+    "long_copy": lambda: cuda.cuMemcpyHtoD_v2(data, bytes(260), c_size_t(260)),
+    "unsupported": lambda: cuda.cuGraphicsUnregisterResource(None),
+    "free": lambda: cuda.cuMemFree_v2(data),
+    "describe": describe,
+    "crash": os.abort,
+}
+for step in sys.argv[1:]:
+    STEPS[step]()
