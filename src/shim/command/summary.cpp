@@ -35,13 +35,26 @@ std::vector<Finding> findings_on(Topic topic, const std::vector<Entry>& entries)
   return findings;
 }
 
-std::string message_for(const Finding& finding) {
+/// Adds the source line with whose `FILE:LINE: ` a fault's description begins, if it can be read.
+std::string with_source(const std::string& description) {
+  const std::string_view place = std::string_view(description).substr(0, description.find(": "));
+  const std::size_t colon = place.rfind(':');
+  if (colon == std::string_view::npos) return description;
+  const LineCounts line{.file = std::string(place.substr(0, colon)),
+                        .line = leading_number(place.substr(colon + 1))};
+  const std::string source = runtime::SourceTexts().report_on({line}).lines.front().source;
+  return source.empty() ? description
+                        : formatted("{}\n  {} | {}", trimmed(description), line.line, source);
+}
+
+std::string message_for(Topic topic, const Finding& finding) {
   std::string place = formatted("in `{}`", finding.programs.front());
   if (finding.programs.size() > 1) {
     place += " and " + counted(finding.programs.size() - 1, "other program");
   }
   if (finding.times > finding.programs.size()) place += formatted(", {} times", finding.times);
-  return formatted("{}:\n{}", place, finding.text);
+  return formatted("{}:\n{}", place,
+                   topic == Topic::fault ? with_source(finding.text) : finding.text);
 }
 
 std::string profile_of(const std::vector<Entry>& entries) {
@@ -75,7 +88,7 @@ std::vector<std::string> summary_of(const std::vector<Entry>& entries, const Set
                                     {Topic::fault, "fault"}}) {
     const std::vector<Finding> findings = findings_on(topic, entries);
     const std::size_t shown = std::min(findings.size(), most_per_topic);
-    for (std::size_t i = 0; i < shown; ++i) messages.push_back(message_for(findings[i]));
+    for (std::size_t i = 0; i < shown; ++i) messages.push_back(message_for(topic, findings[i]));
     if (findings.size() > shown) {
       messages.push_back("and " + counted(findings.size() - shown, formatted("more {}", noun)));
     }

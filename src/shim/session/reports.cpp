@@ -51,25 +51,25 @@ bool is_new(const std::string& text) {
 void send_once(Topic topic, const std::function<std::string()>& make_text) noexcept {
   try {
     const std::string text = make_text();
-    if (is_new(text)) send(topic, [&] { return std::vector{text}; });
+    if (!text.empty() && is_new(text)) send(topic, [&] { return std::vector{text}; });
   } catch (const std::bad_alloc&) {
     std::fputs("cukiln: a report was lost: out of memory\n", stderr);
   }
 }
 
-bool is_closed_library(std::string_view name) {
-  static constexpr std::string_view prefixes[] = {
-      "libcublas", "libcudnn",    "libcufft",    "libcufile",   "libcupti",
-      "libcurand", "libcusolver", "libcusparse", "libcutensor", "libnccl",
-      "libnpp",    "libnvinfer",  "libnvjpeg",   "libnvshmem"};
+bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> prefixes) {
   return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
 
+/// Empty if the refusal does the caller no harm.
 std::string why_it_asks_for_tables(const void* caller) {
   Dl_info module{};
   const std::string path = dladdr(caller, &module) != 0 ? module.dli_fname : "the program";
   const std::string_view name = std::string_view(path).substr(path.rfind('/') + 1);
-  if (is_closed_library(name)) {
+  if (starts_with_any(name, {"libnvrtc", "libnvJitLink", "libnvvm"})) return {};
+  if (starts_with_any(name, {"libcublas", "libcudnn", "libcudss", "libcufft", "libcufile",
+                             "libcupti", "libcurand", "libcusolver", "libcusparse", "libcutensor",
+                             "libnccl", "libnpp", "libnvinfer", "libnvjpeg", "libnvshmem"})) {
     return formatted(
         "{} is one of NVIDIA's closed libraries, which work only with NVIDIA's driver.\n"
         "Leave out the code or the tests that call it.",

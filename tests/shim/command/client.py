@@ -25,6 +25,7 @@ PTX = """
   ret;
 }
 """
+HOPPER_PTX = PTX.replace("sm_80", "sm_90").replace("ret;", "griddepcontrol.wait; ret;")
 
 cuda = ctypes.CDLL("libcuda.so.1")
 context, module, kernel, data = c_void_p(), c_void_p(), c_void_p(), c_void_p()
@@ -34,8 +35,8 @@ cuda.cuCtxSetCurrent(context)
 cuda.cuMemAlloc_v2(byref(data), c_size_t(256))
 
 
-def launch(offset: int = 0, stride: int = 1, target: str = "sm_80") -> None:
-    cuda.cuModuleLoadData(byref(module), PTX.replace("sm_80", target).encode())
+def launch(offset: int = 0, stride: int = 1, ptx: str = PTX) -> None:
+    cuda.cuModuleLoadData(byref(module), ptx.encode())
     cuda.cuModuleGetFunction(byref(kernel), module, b"fill")
     values = data, ctypes.c_int(offset), ctypes.c_int(stride)
     pointers = (c_void_p * 3)(*map(ctypes.addressof, values))
@@ -54,7 +55,7 @@ STEPS = {
     "fill": launch,
     "overrun": lambda: launch(offset=1),
     "race": lambda: launch(stride=0),
-    "hopper": lambda: launch(target="sm_90"),
+    "hopper": lambda: launch(ptx=HOPPER_PTX),
     "long_copy": lambda: cuda.cuMemcpyHtoD_v2(data, bytes(260), c_size_t(260)),
     "unsupported": lambda: cuda.cuGraphicsUnregisterResource(None),
     "free": lambda: cuda.cuMemFree_v2(data),

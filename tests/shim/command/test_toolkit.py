@@ -24,7 +24,7 @@ class Toolkit(Case):
     def test_the_native_architecture_is_the_cpu_devices(self) -> None:
         self.prints(f"cukiln exec --device cpu:sm_90 -- nvcc -arch=native {SOURCE}", "")
         self.prints("cukiln exec --device cpu:sm_90 -- ./a.out 64", "")
-        self.shell("cukiln exec --device cpu -- ./a.out 64", 1, ("--device cpu:sm_90",))
+        self.assertIn(b"sm_90", (self.folder / "a.out").read_bytes())
 
     def test_a_closed_library_is_named(self) -> None:
         cublas = next(Path(str(NVCC)).resolve().parents[1].glob("lib*/libcublas.so.*"), None)
