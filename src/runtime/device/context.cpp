@@ -4,18 +4,39 @@
 
 #include "ptx/table.hpp"
 #include "support/format.hpp"
+#include "support/process.hpp"
+#include "support/text.hpp"
 
 namespace cukiln::runtime {
+namespace {
+
+/// The checks that every CPU device makes, as `driver::Check` bits.
+unsigned checks_of_environment() {
+  const std::optional<std::string> list = environment("CUKILN_CHECK");
+  if (!list) return 0;
+  unsigned checks = 0;
+  for (const std::string_view name : split(*list, ',')) {
+    if (name != "race" && name != "uninitialized") {
+      throw ArgumentError(formatted(
+          "CUKILN_CHECK is '{}', but must be race, uninitialized or race,uninitialized", *list));
+    }
+    checks |= name == "race" ? driver::check_races : driver::check_uninitialized;
+  }
+  return checks;
+}
+
+}  // namespace
 
 Context::Context(const driver::Table& driver_table, int index, const DeviceOptions& options)
     : Connection(driver_table, index, options.private_context || needs_cpu_device(options)) {
   const unsigned checks = (options.check_races ? driver::check_races : 0U) |
-                          (options.check_uninitialized ? driver::check_uninitialized : 0U);
+                          (options.check_uninitialized ? driver::check_uninitialized : 0U) |
+                          (table.is_cpu() ? checks_of_environment() : 0U);
   // The CPU device is faster unmerged, and its checks must see each index as a thread. But its
   // counts stand for a GPU's.
   if (table.is_cpu() && (checks != 0 || !options.collect_counts))
     merge_limits.fewest_indices = trace::MergeLimits::never;
-  if (!needs_cpu_device(options)) return;
+  if (checks == 0 && !options.collect_counts) return;
   const Current current(*this);
   check(table.extension.set_checks(checks), "turn the checks on");
   if (!options.collect_counts) return;

@@ -4,27 +4,9 @@ import ctypes
 import os
 import sys
 from ctypes import byref, c_size_t, c_void_p
+from pathlib import Path
 
-# Thread i stores i at element `offset + i * stride`.
-PTX = """
-.version 8.0
-.target sm_80
-.address_size 64
-.file 1 "fill.cu"
-.visible .entry fill(.param .u64 data, .param .u32 offset, .param .u32 stride) {
-  .reg .b32 %r<4>;
-  .reg .b64 %address;
-  .loc 1 2 3
-  ld.param.u64 %address, [data];
-  ld.param.u32 %r0, [offset];
-  ld.param.u32 %r1, [stride];
-  mov.u32 %r2, %tid.x;
-  mad.lo.u32 %r3, %r2, %r1, %r0;
-  mad.wide.u32 %address, %r3, 4, %address;
-  st.global.u32 [%address], %r2;
-  ret;
-}
-"""
+PTX = Path(__file__).with_name("fill.ptx").read_text()
 HOPPER_PTX = PTX.replace("sm_80", "sm_90").replace("ret;", "griddepcontrol.wait; ret;")
 
 cuda = ctypes.CDLL("libcuda.so.1")

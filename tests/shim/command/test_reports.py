@@ -29,6 +29,12 @@ class Reports(Case):
         self.prints(f"cukiln exec -- {CLIENT} race", "")
         self.shell(f"cukiln exec --check race -- {CLIENT} race", 3, ("race", "fill.cu:2"))
 
+    def test_a_program_on_our_own_api_gets_the_checks(self) -> None:
+        race = "cukiln run $HERE/fill.ptx --grid 1 --block 64 -- out:i32x64 0 0"
+        self.assertEqual(self.shell(f"cukiln exec -- {race}").stderr, "")
+        self.shell(f"cukiln exec --check race -- {race}", 3, ("race", "fill.cu:2"))
+        self.shell(f"CUKILN_DEVICE=cpu CUKILN_CHECK=all {race}", 2, ("CUKILN_CHECK is 'all'",))
+
     def test_a_refused_copy_names_its_call_and_is_no_fault(self) -> None:
         self.shell(f"cukiln exec -- {CLIENT} long_copy", 0, ("cuMemcpyHtoD", "260"))
 
