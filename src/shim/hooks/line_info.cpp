@@ -5,19 +5,21 @@
 #include <atomic>
 #include <span>
 #include <string_view>
+#include <utility>
 
 namespace cukiln::hooks {
 namespace {
 
 using Compile = int (*)(void* program, int option_count, const char* const* options);
 
-/// A process may load the NVRTC of several toolkits. Each has a slot, and a wrapper for that slot.
-std::array<std::atomic<std::uintptr_t>, 4> compilers;
+/// A process may load several toolkits. Each function has a slot, and a wrapper for that slot.
+constexpr std::size_t slots = 16;
+std::array<std::atomic<std::uintptr_t>, slots> compilers;
 
 bool asks_for_lines(const char* option) {
   const std::string_view text = option != nullptr ? option : "";
-  return text == "-G" || text.ends_with("-device-debug") || text.ends_with("-lineinfo") ||
-         text.ends_with("-generate-line-info");
+  return text == "-G" || text == "-g" || text.ends_with("-device-debug") ||
+         text.ends_with("-lineinfo") || text.ends_with("-generate-line-info");
 }
 
 template <std::size_t slot>
@@ -34,9 +36,10 @@ int compile_with_lines(void* program, int count, const char* const* options) {
 
 }  // namespace
 
-std::uintptr_t compiler_with_line_info(std::uintptr_t compile) {
-  static constexpr std::array wrappers{compile_with_lines<0>, compile_with_lines<1>,
-                                       compile_with_lines<2>, compile_with_lines<3>};
+std::uintptr_t with_line_info(std::uintptr_t compile) {
+  static constexpr auto wrappers = []<std::size_t... slot>(std::index_sequence<slot...>) {
+    return std::array{compile_with_lines<slot>...};
+  }(std::make_index_sequence<slots>());
   for (std::size_t slot = 0; slot < wrappers.size(); ++slot) {
     std::uintptr_t held = 0;
     if (compilers[slot].compare_exchange_strong(held, compile) || held == compile) {

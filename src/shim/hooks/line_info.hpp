@@ -4,8 +4,8 @@
 
 namespace cukiln::hooks {
 
-/// Wraps an `nvrtcCompileProgram` so that it makes line information. Faults then have their source
-/// line, and a cubin holds its PTX.
-std::uintptr_t compiler_with_line_info(std::uintptr_t compile);
+/// Wraps an `nvrtcCompileProgram` or an `nvJitLinkCreate`, whose parameters are alike, so that it
+/// gets `-lineinfo`. Faults then have their source line, and a cubin holds its PTX.
+std::uintptr_t with_line_info(std::uintptr_t compile);
 
 }  // namespace cukiln::hooks

@@ -66,7 +66,9 @@ char* la_objsearch(const char* name, uintptr_t*, unsigned origin) {
 unsigned la_objopen(link_map* object, Lmid_t, uintptr_t*) {
   using namespace cukiln::hooks;
   make_room_for_tls(*object);
-  return LA_FLG_BINDFROM | (file_name(object->l_name).starts_with("libnvrtc.") ? LA_FLG_BINDTO : 0);
+  const std::string_view name = file_name(object->l_name);
+  const bool is_compiler = name.starts_with("libnvrtc.") || name.starts_with("libnvJitLink.");
+  return LA_FLG_BINDFROM | (is_compiler ? LA_FLG_BINDTO : 0);
 }
 
 void la_activity(uintptr_t*, unsigned state) {
@@ -75,8 +77,10 @@ void la_activity(uintptr_t*, unsigned state) {
 
 uintptr_t la_symbind64(Elf64_Sym* symbol, unsigned, uintptr_t*, uintptr_t*, unsigned*,
                        const char* name) {
-  if (std::strcmp(name, "nvrtcCompileProgram") != 0) return symbol->st_value;
-  return cukiln::hooks::compiler_with_line_info(symbol->st_value);
+  const std::string_view function = name;
+  const bool takes_options = function == "nvrtcCompileProgram" || function == "nvJitLinkCreate" ||
+                             function.starts_with("__nvJitLinkCreate_");
+  return takes_options ? cukiln::hooks::with_line_info(symbol->st_value) : symbol->st_value;
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
