@@ -39,15 +39,15 @@ def build(source, options):
     if not any(flag.startswith(("-arch", "-gencode")) for flag in flags):
         flags.append("-gencode=arch=compute_90,code=compute_90")
     if "cutlass" in words(source, "needs"):
-        flags.append(f"-I{options.cutlass}")
+        flags.append(f"-I{options.cutlass.resolve()}")
     stubs = Path(options.nvcc).resolve().parents[1] / "lib64/stubs"
     command = [options.nvcc, "-std=c++17", "-cudart=shared", f"-L{stubs}", str(source), *flags]
-    texts = [path.read_text() for path in [source, *sorted(PROGRAMS.glob("*.*h"))]]
+    texts = [path.read_text() for path in [source, *sorted(PROGRAMS.glob("*.*h")), *sorted(PROGRAMS.glob("*/*"))]]
     key = hashlib.sha256(repr((command, texts)).encode()).hexdigest()
     program = options.binaries / source.stem
     stamp = program.with_suffix(".key")
     if not (program.exists() and stamp.exists() and stamp.read_text() == key):
-        subprocess.run([*command, "-o", program], check=True, capture_output=True, text=True)
+        subprocess.run([*command, "-o", program], cwd=PROGRAMS, check=True, capture_output=True, text=True)
         stamp.write_text(key)
     return program
 
