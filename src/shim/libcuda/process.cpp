@@ -56,6 +56,12 @@ void report_context(cpu::Context& context) {
   for (const std::string& leak : cpu::address_space().leaks(&context)) session::report_leak(leak);
 }
 
+/// Programs rely on a reset to end their kernels' work, and to show what those printed.
+void finish_context(cpu::Context& context) {
+  context.synchronize();
+  report_context(context);
+}
+
 /// A GPU would abandon the work that is queued, but its faults are worth a short wait.
 void wait_at_exit() {
   constexpr std::chrono::seconds patience{2};
@@ -89,7 +95,7 @@ CUresult set_up() {
                     .report_missing_ptx = session::report_missing_ptx,
                     .report_newer_ptx = session::report_newer_ptx,
                     .report_refusal = session::report_refusal,
-                    .before_end = report_context};
+                    .before_end = finish_context};
   cpu::Context::observe_faults(
       [](const cpu::Fault& fault) { session::report_fault(fault.report); });
   cpu::set_printing(cpu::Printing::at_waits);

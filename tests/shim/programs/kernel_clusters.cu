@@ -13,7 +13,7 @@ __device__ void read_neighbour(int* out) {
   cluster.sync();
 }
 
-__global__ void any(int* out) { read_neighbour(out); }
+__global__ void flexible(int* out) { read_neighbour(out); }
 __global__ void __cluster_dims__(2) pairs(int* out) { read_neighbour(out); }
 
 int main() {
@@ -30,18 +30,18 @@ int main() {
     cluster.val.clusterDim = {size, 1, 1};
     return &config;
   };
-  SHOW(cudaLaunchKernelEx(of(4), any, out));
+  SHOW(cudaLaunchKernelEx(of(4), flexible, out));
   download("fours", out, 16);
-  SHOW(cudaLaunchKernelEx(of(3), any, out));
+  SHOW(cudaLaunchKernelEx(of(3), flexible, out));
   SHOW(cudaLaunchKernelEx(of(4), pairs, out));
-  SHOW(cudaLaunchKernelEx(of(16), any, out));
-  SHOW(cudaOccupancyMaxActiveClusters(&number, any, of(4)));
+  SHOW(cudaLaunchKernelEx(of(16), flexible, out));
+  SHOW(cudaOccupancyMaxActiveClusters(&number, flexible, of(4)));
   VALUE(number > 0);
-  SHOW(cudaOccupancyMaxActiveClusters(&number, any, of(16)));
-  SHOW(cudaOccupancyMaxPotentialClusterSize(&number, any, of(2)));
+  SHOW(cudaOccupancyMaxActiveClusters(&number, flexible, of(16)));
+  SHOW(cudaOccupancyMaxPotentialClusterSize(&number, flexible, of(2)));
   VALUE(number);
-  SHOW(cudaFuncSetAttribute(any, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
-  SHOW(cudaLaunchKernelEx(of(16), any, out));
+  SHOW(cudaFuncSetAttribute(flexible, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
+  SHOW(cudaLaunchKernelEx(of(16), flexible, out));
   download("sixteen", out, 16);
 
   cudaFuncAttributes attributes;
@@ -50,10 +50,11 @@ int main() {
   VALUE(attributes.requiredClusterHeight);
   VALUE(attributes.clusterDimMustBeSet);
   SHOW(cudaFuncSetAttribute(pairs, cudaFuncAttributeRequiredClusterWidth, 4));
-  SHOW(cudaFuncSetAttribute(any, cudaFuncAttributeRequiredClusterWidth, 8));
-  SHOW(cudaFuncSetAttribute(any, cudaFuncAttributeRequiredClusterHeight, 1));
-  SHOW(cudaFuncSetAttribute(any, cudaFuncAttributeRequiredClusterDepth, 1));
-  any<<<8, 32>>>(out);
+  SHOW(cudaFuncSetAttribute(flexible, cudaFuncAttributeRequiredClusterWidth, 8));
+  SHOW(cudaFuncSetAttribute(flexible, cudaFuncAttributeRequiredClusterHeight, 1));
+  SHOW(cudaFuncSetAttribute(flexible, cudaFuncAttributeRequiredClusterDepth, 1));
+  cudaGetLastError();
+  flexible<<<8, 32>>>(out);
   SHOW(cudaGetLastError());
   download("eight", out, 8);
 }

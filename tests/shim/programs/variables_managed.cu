@@ -3,12 +3,13 @@
 
 __managed__ int total = 10;
 __managed__ float table[4] = {1, 2, 3, 4};
-__device__ int* total_address = &total;
+__device__ int extra[2] = {0, 1};
+__device__ int* second = extra + 1;
 __constant__ float scale = 0.5F;
 
 __global__ void accumulate() {
   table[threadIdx.x] *= scale;
-  atomicAdd(total_address, threadIdx.x);
+  atomicAdd(&total, threadIdx.x + *second);
 }
 
 const int before_main = total++;
