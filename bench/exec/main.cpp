@@ -28,8 +28,10 @@ void compare_starts(const std::string& program) {
   const auto timed = [](const Words& words) {
     return [words] { return ck::bench::seconds_of([&] { output_of(words); }); };
   };
-  const std::vector<double> times = ck::bench::medians(
-      {timed({"/bin/true"}), timed(under_exec({"/bin/true"})), timed(under_exec({program, "256", "1"}))}, 51);
+  const std::vector<double> times =
+      ck::bench::medians({timed({"/bin/true"}), timed(under_exec({"/bin/true"})),
+                          timed(under_exec({program, "256", "1"}))},
+                         51);
   constexpr double target = 0.05;
   for (const auto& [what, seconds] : {std::pair{"added to a program without CUDA", times[1]},
                                       {"added, up to the end of a first kernel", times[2]}}) {
@@ -46,10 +48,12 @@ void compare_kernels(const std::string& program, int count, int rounds) {
   };
   const auto own = [&] {
     const auto x = device.zeros<float>(count), y = device.zeros<float>(count);
-    return ck::bench::medians({[&] { return ck::bench::seconds_of([&] { launch(x, y); }); }}, rounds)[0];
+    return ck::bench::medians({[&] { return ck::bench::seconds_of([&] { launch(x, y); }); }},
+                              rounds)[0];
   };
   const auto unmodified = [&] {
-    return std::stod(output_of(under_exec({program, std::to_string(count), std::to_string(rounds)})));
+    return std::stod(
+        output_of(under_exec({program, std::to_string(count), std::to_string(rounds)})));
   };
   const std::vector<double> times = ck::bench::medians({unmodified, own}, 9);
   ck::bench::report("saxpy of " + std::to_string(count), times[0], "our own API", times[1], 1.05);
