@@ -27,7 +27,7 @@ class CpuMemory : public testing::Test {
   static constexpr std::size_t page = 4096;
 
   void SetUp() override {
-    cpu::process().report_misuse = [](std::string_view reason) { misuse_ = reason; };
+    cpu::process().report_misuse = [](std::string_view reason) noexcept { misuse_ = reason; };
     enter_device(0);
     ASSERT_EQ(driver_.cuMemAlloc(&buffer_, 16), CUDA_SUCCESS);
   }
@@ -83,8 +83,9 @@ class CpuMemory : public testing::Test {
 };
 
 TEST_F(CpuMemory, ARefusedCopyNamesTheEndThatIsWrong) {
-  EXPECT_THAT(reason_for(driver_.cuMemcpyHtoD(buffer_ + 4, host_.data(), 16)),
-              HasSubstr("the destination takes 16 bytes at offset 4 of the 16-byte buffer"));
+  EXPECT_THAT(
+      reason_for(driver_.cuMemcpyHtoD(buffer_ + 4, host_.data(), 16)),
+      HasSubstr("the destination needs 16 bytes, but has 12: it is at offset 4 of the 16-byte"));
   EXPECT_THAT(reason_for(driver_.cuMemcpyDtoD(buffer_, reinterpret_cast<CUdeviceptr>(&host_), 4)),
               HasSubstr("the source is a host pointer"));
   EXPECT_EQ(reason_for(driver_.cuMemcpyDtoH(nullptr, buffer_, 4)),

@@ -25,8 +25,9 @@ MappedRange Allocation::range_for(CUdevice user, Address address) const {
   return range.rights.of(user) == CU_MEM_ACCESS_FLAGS_PROT_NONE ? MappedRange{} : range;
 }
 
-bool Allocation::is_mapped(std::size_t offset, std::size_t length) const {
-  return joined_range(ranges, offset, [](Rights, Rights) { return true; }).end() >= offset + length;
+std::size_t Allocation::mapped_from(std::size_t offset) const {
+  const MappedRange range = joined_range(ranges, offset, [](Rights, Rights) { return true; });
+  return range.size == 0 ? 0 : range.end() - offset;
 }
 
 }  // namespace cukiln::cpu

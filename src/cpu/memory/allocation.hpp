@@ -74,10 +74,13 @@ struct Allocation {
   bool is_on_host() const {
     return kind == Kind::pinned || kind == Kind::managed || kind == Kind::registered;
   }
-  /// Whether it has memory for all these bytes, or had until it was freed.
+  /// How many bytes it has from `address` on, with no gap, or had until it was freed.
+  std::size_t bytes_from(Address address) const {
+    if (address - begin > size) return 0;
+    return kind == Kind::reserved ? mapped_from(address - begin) : size - (address - begin);
+  }
   bool spans(Address address, std::size_t length) const {
-    if (length > size || address - begin > size - length) return false;
-    return kind != Kind::reserved || is_mapped(address - begin, length);
+    return address - begin <= size && length <= bytes_from(address);
   }
   bool holds(Address address, std::size_t length) const {
     return !is_freed && spans(address, length);
@@ -87,7 +90,7 @@ struct Allocation {
   MappedRange range_for(CUdevice user, Address address) const;
 
  private:
-  bool is_mapped(std::size_t offset, std::size_t length) const;
+  std::size_t mapped_from(std::size_t offset) const;
 };
 
 }  // namespace cukiln::cpu

@@ -25,12 +25,14 @@ std::string why_invalid(const Area& area) {
   const std::string place = describe_pointer(area.begin);
   if (!area.has_rows_apart()) return formatted("is larger than any allocation; it is {}", place);
   if (area.is_pageable && area.begin != 0) {
-    return formatted("takes {} bytes at {:#x}, where the host has fewer", area.span(), area.begin);
+    return formatted("needs {} bytes at {:#x}, where the host has fewer", area.span(), area.begin);
   }
-  if (FoundAllocation(area.begin))
-    return formatted("takes {} bytes {}, which has fewer from there", area.span(), place);
+  if (const FoundAllocation memory(area.begin); memory) {
+    return formatted("needs {} bytes, but has {}: it is {}", area.span(),
+                     memory->bytes_from(area.begin), place);
+  }
   return formatted("is {}{}", place,
-                   is_on_host(area) && area.begin != 0 ? ", but the call takes device memory" : "");
+                   is_on_host(area) && area.begin != 0 ? "; the call takes device memory" : "");
 }
 
 }  // namespace

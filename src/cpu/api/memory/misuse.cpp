@@ -13,6 +13,8 @@ std::string describe_pointer(Address address) {
   if (address < device_base && !(memory && memory->spans(address, 1)))
     return formatted("a host pointer, {:#x}, to memory that CUDA did not allocate", address);
   if (!memory) return formatted("{:#x}, which is in no allocation", address);
+  if (memory->kind == Allocation::Kind::reserved && !memory->spans(address, 1))
+    return formatted("{:#x}, where nothing is mapped for any device", address);
   return describe_place(*memory, address) + (memory->is_freed ? ", which has been freed" : "");
 }
 

@@ -36,17 +36,20 @@ TaskPointer staged_copy(const std::shared_ptr<Context>& context, const PreparedC
 }
 
 /// An upload may return once a GPU has staged its source, so that wait orders nothing.
-void run_to_end(const BoundStream& bound, const PreparedCopy& copy) {
-  bound.add(copy.task);
+void await_copy(const BoundStream& bound, const PreparedCopy& copy) {
   copy.from.is_pageable && !is_on_host(copy.to) ? copy.task->wait_unseen() : copy.task->wait();
   require_success(bound.context->status());
 }
 
-/// The context that `area` belongs to, if it is device memory of another context than `own`.
-std::shared_ptr<Context> other_owner(const Area& area, const Context& own) {
-  const FoundAllocation memory(area.begin);
-  return memory && !memory->is_on_host() && memory->owner != &own ? memory->context.lock()
-                                                                  : nullptr;
+/// The contexts other than `own` whose device memory the copy uses.
+std::vector<std::shared_ptr<Context>> peers_of(const PreparedCopy& copy, const Context& own) {
+  std::vector<std::shared_ptr<Context>> peers;
+  for (const Area& area : {copy.to, copy.from}) {
+    const FoundAllocation memory(area.begin);
+    if (!memory || memory->is_on_host() || memory->owner == &own) continue;
+    if (std::shared_ptr<Context> peer = memory->context.lock()) peers.push_back(std::move(peer));
+  }
+  return peers;
 }
 
 }  // namespace
@@ -68,9 +71,10 @@ void cuMemcpy3DAsync(const CUDA_MEMCPY3D* description, CUstream stream) {
   if (is_capturing(bound)) return capture(bound, *description);
   // The caller may reuse pageable memory as soon as the call returns.
   if (!copy.to.is_pageable && !copy.from.is_pageable) return bound.add(copy.task);
-  if (is_on_host(copy.to) || bytes_in(copy.from) > max_staged_bytes || bound.is_idle())
-    return run_to_end(bound, copy);
-  bound.add(staged_copy(bound.context, copy));
+  if (!is_on_host(copy.to) && bytes_in(copy.from) <= max_staged_bytes && !bound.is_idle())
+    return bound.add(staged_copy(bound.context, copy));
+  bound.add(copy.task);
+  await_copy(bound, copy);
 }
 
 void cuMemcpy3D(const CUDA_MEMCPY3D* description) {
@@ -78,16 +82,17 @@ void cuMemcpy3D(const CUDA_MEMCPY3D* description) {
   const PreparedCopy copy = prepare_copy(bound.context, out(description));
   if (bytes_in(copy.to) == 0) return;
   require_no_capture_of(bound);
-  bool waits = is_on_host(copy.to) || is_on_host(copy.from);
-  // The copy also takes its turn in the null stream of each other device that it uses.
-  for (const Area& area : {copy.to, copy.from}) {
-    const std::shared_ptr<Context> owner = other_owner(area, *bound.context);
-    if (!owner) continue;
-    copy.task->follow(owner->end_of(nullptr));
-    waits = true;
-  }
   if (copy.from.is_pageable) bound.context->end_of(bound.stream.get())->wait();
-  waits ? run_to_end(bound, copy) : bound.add(copy.task);
+  // The copy also takes its turn in the null stream of each other device that it uses.
+  const std::vector<std::shared_ptr<Context>> peers = peers_of(copy, *bound.context);
+  for (const std::shared_ptr<Context>& peer : peers) copy.task->follow(peer->end_of(nullptr));
+  bound.add(copy.task);
+  for (const std::shared_ptr<Context>& peer : peers) {
+    const auto turn = std::make_shared<Task>();
+    turn->follow(copy.task);
+    peer->enqueue(nullptr, turn);
+  }
+  if (is_on_host(copy.to) || is_on_host(copy.from)) await_copy(bound, copy);
 }
 
 }  // namespace cukiln::cpu

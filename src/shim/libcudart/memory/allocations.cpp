@@ -3,6 +3,7 @@
 #include <array>
 
 #include "shim/libcudart/memory/conversions.hpp"
+#include "shim/libcudart/streams/forward.hpp"
 
 namespace cukiln::shim {
 namespace {
@@ -36,31 +37,18 @@ CUDART_FUNCTION(cudaMallocManaged, void** pointer, std::size_t size, unsigned fl
 
 CUDART_FUNCTION(cudaFree, void* pointer) { cuMemFree(address_of(pointer)); }
 
-CUDART_FUNCTION(cudaMemGetInfo, std::size_t* free, std::size_t* total) {
-  cuMemGetInfo(free, total);
-}
-
-CUDART_FUNCTION(cudaMallocHost, void** pointer, std::size_t size) { cuMemAllocHost(pointer, size); }
-
-CUDART_FUNCTION(cudaHostAlloc, void** pointer, std::size_t size, unsigned flags) {
-  cuMemHostAlloc(pointer, size, flags);
-}
-
-CUDART_FUNCTION(cudaFreeHost, void* pointer) { cuMemFreeHost(pointer); }
-
-CUDART_FUNCTION(cudaHostRegister, void* pointer, std::size_t size, unsigned flags) {
-  cuMemHostRegister(pointer, size, flags);
-}
-
-CUDART_FUNCTION(cudaHostUnregister, void* pointer) { cuMemHostUnregister(pointer); }
+CUDART_FORWARD(cudaMemGetInfo, cuMemGetInfo, std::size_t*, std::size_t*)
+CUDART_FORWARD(cudaMallocHost, cuMemAllocHost, void**, std::size_t)
+CUDART_FORWARD(cudaHostAlloc, cuMemHostAlloc, void**, std::size_t, unsigned)
+CUDART_FORWARD(cudaFreeHost, cuMemFreeHost, void*)
+CUDART_FORWARD(cudaHostRegister, cuMemHostRegister, void*, std::size_t, unsigned)
+CUDART_FORWARD(cudaHostUnregister, cuMemHostUnregister, void*)
 
 CUDART_FUNCTION(cudaHostGetDevicePointer, void** on_device, void* pointer, unsigned flags) {
   cuMemHostGetDevicePointer(as_addresses(on_device), pointer, flags);
 }
 
-CUDART_FUNCTION(cudaHostGetFlags, unsigned* flags, void* pointer) {
-  cuMemHostGetFlags(flags, pointer);
-}
+CUDART_FORWARD(cudaHostGetFlags, cuMemHostGetFlags, unsigned*, void*)
 
 CUDART_FUNCTION(cudaMemRangeGetAttribute, void* data, std::size_t data_bytes,
                 CUmem_range_attribute attribute, const void* pointer, std::size_t size) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "shim/libcudart/memory/conversions.hpp"
+#include "shim/libcudart/streams/forward.hpp"
 
 namespace cukiln::shim {
 namespace {
@@ -94,10 +95,8 @@ CUDART_FUNCTION(cudaMallocMipmappedArray, CUmipmappedArray* mipmap,
   cuMipmappedArrayCreate(mipmap, &descriptor, levels);
 }
 
-CUDART_FUNCTION(cudaGetMipmappedArrayLevel, CUarray* array, CUmipmappedArray mipmap,
-                unsigned level) {
-  cuMipmappedArrayGetLevel(array, mipmap, level);
-}
+CUDART_FORWARD(cudaGetMipmappedArrayLevel, cuMipmappedArrayGetLevel, CUarray*, CUmipmappedArray,
+               unsigned)
 
 CUDART_FUNCTION(cudaFreeMipmappedArray, CUmipmappedArray mipmap) {
   if (mipmap) cuMipmappedArrayDestroy(mipmap);

@@ -14,24 +14,30 @@ void set_side(CopyEnd& end, cudaMemcpyKind kind, cudaMemcpyKind other_on_device)
   const bool is_on_host = kind == cudaMemcpyHostToHost || kind == other_on_device;
   if (end.type == CU_MEMORYTYPE_UNIFIED) {
     end.type = is_on_host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
-  } else {
-    require(!is_on_host, cudaErrorInvalidMemcpyDirection);
+  } else if (is_on_host) {
+    throw Failure{cudaErrorInvalidMemcpyDirection,
+                  "the kind of copy puts an array or a symbol on the host"};
   }
 }
 
 /// The driver checks the copy against the variable's bounds, and says what is wrong.
 CopyEnd symbol_end(const void* symbol, std::size_t offset) {
   const Variable variable = variable_of(symbol);
-  return CopyEnd::on_device(variable.address + std::min(offset, variable.size));
+  return CopyEnd::on_device(variable.address + std::min<std::size_t>(offset, UINT32_MAX));
 }
 
 /// An array's columns are counted in elements, and other memory's in bytes.
 CopyEnd end_of(CUarray array, const cudaPos& first, const cudaPitchedPtr& rows,
                const CUextent3D& extent) {
-  require((array == nullptr) != (rows.ptr == nullptr));
+  if ((array == nullptr) == (rows.ptr == nullptr))
+    throw Failure{cudaErrorInvalidValue, "each end needs either an array or a pointer, not both"};
   if (array) return CopyEnd::in_array(array, {first.x * element_bytes(array), first.y, first.z});
   CopyEnd end = pitched_end(rows.ptr, rows.pitch, extent);
-  require(extent.depth <= 1 || extent.height <= rows.ysize, cudaErrorInvalidPitchValue);
+  if (extent.depth > 1 && extent.height > rows.ysize) {
+    throw Failure{cudaErrorInvalidPitchValue, "the extent has " + std::to_string(extent.height) +
+                                                  " rows, but a pointer's ysize is " +
+                                                  std::to_string(rows.ysize)};
+  }
   end.height = rows.ysize;
   end.offset = {first.x, first.y, first.z};
   return end;
@@ -41,7 +47,8 @@ CopyEnd end_of(CUarray array, const cudaPos& first, const cudaPitchedPtr& rows,
 
 CUDA_MEMCPY3D describe_copy(CopyEnd to, CopyEnd from, const CUextent3D& extent,
                             cudaMemcpyKind kind) {
-  require(kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
+  if (kind > cudaMemcpyDefault)
+    throw Failure{cudaErrorInvalidMemcpyDirection, "the kind is not a cudaMemcpyKind"};
   set_side(to, kind, cudaMemcpyDeviceToHost);
   set_side(from, kind, cudaMemcpyHostToDevice);
   return driver::describe_copy(to, from, extent);
@@ -49,7 +56,11 @@ CUDA_MEMCPY3D describe_copy(CopyEnd to, CopyEnd from, const CUextent3D& extent,
 
 CopyEnd pitched_end(const void* pointer, std::size_t pitch, const CUextent3D& extent) {
   const bool has_one_row = extent.height <= 1 && extent.depth <= 1;
-  require(has_one_row || extent.width <= pitch, cudaErrorInvalidPitchValue);
+  if (!has_one_row && extent.width > pitch) {
+    throw Failure{cudaErrorInvalidPitchValue, "the rows have " + std::to_string(extent.width) +
+                                                  " bytes, but a pitch is " +
+                                                  std::to_string(pitch)};
+  }
   return {CU_MEMORYTYPE_UNIFIED, address_of(pointer), std::max(pitch, extent.width)};
 }
 

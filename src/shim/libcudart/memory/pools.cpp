@@ -1,6 +1,7 @@
 // Memory pools, and allocation in a stream's order.
 
 #include "shim/libcudart/memory/conversions.hpp"
+#include "shim/libcudart/streams/forward.hpp"
 
 namespace cukiln::shim {
 
@@ -29,35 +30,17 @@ CUDART_GLOBAL_FUNCTION(cudaDeviceSetMemPool, int device, CUmemoryPool pool) {
   cuDeviceSetMemPool(device, pool);
 }
 
-CUDART_FUNCTION(cudaMemPoolCreate, CUmemoryPool* pool, const CUmemPoolProps* properties) {
-  cuMemPoolCreate(pool, properties);
-}
-
-CUDART_FUNCTION(cudaMemPoolDestroy, CUmemoryPool pool) { cuMemPoolDestroy(pool); }
-
-CUDART_FUNCTION(cudaMemPoolTrimTo, CUmemoryPool pool, std::size_t kept_bytes) {
-  cuMemPoolTrimTo(pool, kept_bytes);
-}
-
-CUDART_FUNCTION(cudaMemPoolSetAttribute, CUmemoryPool pool, CUmemPool_attribute attribute,
-                void* value) {
-  cuMemPoolSetAttribute(pool, attribute, value);
-}
-
-CUDART_FUNCTION(cudaMemPoolGetAttribute, CUmemoryPool pool, CUmemPool_attribute attribute,
-                void* value) {
-  cuMemPoolGetAttribute(pool, attribute, value);
-}
-
-CUDART_FUNCTION(cudaMemPoolSetAccess, CUmemoryPool pool, const CUmemAccessDesc* grants,
-                std::size_t count) {
-  cuMemPoolSetAccess(pool, grants, count);
-}
-
-CUDART_FUNCTION(cudaMemPoolGetAccess, CUmemAccess_flags* flags, CUmemoryPool pool,
-                CUmemLocation* location) {
-  cuMemPoolGetAccess(flags, pool, location);
-}
+CUDART_FORWARD(cudaMemPoolCreate, cuMemPoolCreate, CUmemoryPool*, const CUmemPoolProps*)
+CUDART_FORWARD(cudaMemPoolDestroy, cuMemPoolDestroy, CUmemoryPool)
+CUDART_FORWARD(cudaMemPoolTrimTo, cuMemPoolTrimTo, CUmemoryPool, std::size_t)
+CUDART_FORWARD(cudaMemPoolSetAttribute, cuMemPoolSetAttribute, CUmemoryPool, CUmemPool_attribute,
+               void*)
+CUDART_FORWARD(cudaMemPoolGetAttribute, cuMemPoolGetAttribute, CUmemoryPool, CUmemPool_attribute,
+               void*)
+CUDART_FORWARD(cudaMemPoolSetAccess, cuMemPoolSetAccess, CUmemoryPool, const CUmemAccessDesc*,
+               std::size_t)
+CUDART_FORWARD(cudaMemPoolGetAccess, cuMemPoolGetAccess, CUmemAccess_flags*, CUmemoryPool,
+               CUmemLocation*)
 
 CUDART_FUNCTION(cudaMemPoolExportToShareableHandle, void* handle, CUmemoryPool pool,
                 CUmemAllocationHandleType type, unsigned flags) {

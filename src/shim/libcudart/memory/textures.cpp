@@ -1,6 +1,7 @@
 // Texture and surface objects.
 
 #include "shim/libcudart/memory/conversions.hpp"
+#include "shim/libcudart/streams/forward.hpp"
 
 namespace cukiln::shim {
 namespace {
@@ -110,7 +111,7 @@ CUDART_FUNCTION(cudaCreateTextureObject, CUtexObject* texture, const cudaResourc
   cuTexObjectCreate(texture, &texels, &reading, view ? &part : nullptr);
 }
 
-CUDART_FUNCTION(cudaDestroyTextureObject, CUtexObject texture) { cuTexObjectDestroy(texture); }
+CUDART_FORWARD(cudaDestroyTextureObject, cuTexObjectDestroy, CUtexObject)
 
 CUDART_FUNCTION(cudaGetTextureObjectResourceDesc, cudaResourceDesc* resource, CUtexObject texture) {
   CUDA_RESOURCE_DESC found{};
@@ -136,7 +137,7 @@ CUDART_FUNCTION(cudaCreateSurfaceObject, CUsurfObject* surface, const cudaResour
   cuSurfObjectCreate(surface, &texels);
 }
 
-CUDART_FUNCTION(cudaDestroySurfaceObject, CUsurfObject surface) { cuSurfObjectDestroy(surface); }
+CUDART_FORWARD(cudaDestroySurfaceObject, cuSurfObjectDestroy, CUsurfObject)
 
 CUDART_FUNCTION(cudaGetSurfaceObjectResourceDesc, cudaResourceDesc* resource,
                 CUsurfObject surface) {

@@ -1,6 +1,7 @@
 // The functions whose parameters differ between CUDA 12 and 13, or that only one has.
 
 #include "shim/libcudart/memory/conversions.hpp"
+#include "shim/libcudart/streams/forward.hpp"
 
 namespace cukiln::shim {
 
@@ -32,10 +33,8 @@ CUDART_FUNCTION(cudaMemcpyBatchAsync, void** to, void** from, std::size_t* sizes
                      failed, stream);
 }
 
-CUDART_FUNCTION(cudaMemcpy3DBatchAsync, std::size_t count, CUDA_MEMCPY3D_BATCH_OP* operations,
-                std::size_t* failed, unsigned long long flags, CUstream stream) {
-  cuMemcpy3DBatchAsync(count, operations, failed, flags, stream);
-}
+CUDART_FORWARD(cudaMemcpy3DBatchAsync, cuMemcpy3DBatchAsync, std::size_t, CUDA_MEMCPY3D_BATCH_OP*,
+               std::size_t*, unsigned long long, CUstream)
 #else
 CUDART_FUNCTION(cudaMemPrefetchAsync, const void* pointer, std::size_t size, CUmemLocation location,
                 unsigned flags, CUstream stream) {
@@ -61,25 +60,14 @@ CUDART_FUNCTION(cudaMemcpyBatchAsync, void* const* to, const void* const* from,
                         count, attributes, starts, runs, stream);
 }
 
-CUDART_FUNCTION(cudaMemcpy3DBatchAsync, std::size_t count, CUDA_MEMCPY3D_BATCH_OP* operations,
-                unsigned long long flags, CUstream stream) {
-  cuMemcpy3DBatchAsync_v2(count, operations, flags, stream);
-}
-
-CUDART_FUNCTION(cudaMemGetDefaultMemPool, CUmemoryPool* pool, CUmemLocation* location,
-                CUmemAllocationType type) {
-  cuMemGetDefaultMemPool(pool, location, type);
-}
-
-CUDART_FUNCTION(cudaMemGetMemPool, CUmemoryPool* pool, CUmemLocation* location,
-                CUmemAllocationType type) {
-  cuMemGetMemPool(pool, location, type);
-}
-
-CUDART_FUNCTION(cudaMemSetMemPool, CUmemLocation* location, CUmemAllocationType type,
-                CUmemoryPool pool) {
-  cuMemSetMemPool(location, type, pool);
-}
+CUDART_FORWARD(cudaMemcpy3DBatchAsync, cuMemcpy3DBatchAsync_v2, std::size_t,
+               CUDA_MEMCPY3D_BATCH_OP*, unsigned long long, CUstream)
+CUDART_FORWARD(cudaMemGetDefaultMemPool, cuMemGetDefaultMemPool, CUmemoryPool*, CUmemLocation*,
+               CUmemAllocationType)
+CUDART_FORWARD(cudaMemGetMemPool, cuMemGetMemPool, CUmemoryPool*, CUmemLocation*,
+               CUmemAllocationType)
+CUDART_FORWARD(cudaMemSetMemPool, cuMemSetMemPool, CUmemLocation*, CUmemAllocationType,
+               CUmemoryPool)
 #endif
 
 }  // namespace cukiln::shim
