@@ -34,6 +34,7 @@ const char* status_text(CUresult status) {
     case CUDA_ERROR_OPERATING_SYSTEM: return "OS call failed or operation not supported on this OS";
     case CUDA_ERROR_INVALID_HANDLE: return "invalid resource handle";
     case CUDA_ERROR_ILLEGAL_STATE: return "the operation cannot be performed in the present state";
+    case CUDA_ERROR_LOSSY_QUERY: return "attempted introspection would be semantically lossy";
     case CUDA_ERROR_NOT_FOUND: return "named symbol not found";
     case CUDA_ERROR_NOT_READY: return "device not ready";
     case CUDA_ERROR_ILLEGAL_ADDRESS: return "an illegal memory access was encountered";

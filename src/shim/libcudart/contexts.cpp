@@ -100,6 +100,6 @@ CUDART_GLOBAL_FUNCTION(cudaGetDeviceFlags, unsigned* flags) {
 
 CUDART_GLOBAL_FUNCTION(cudaDeviceReset) { cuDevicePrimaryCtxReset(current_device()); }
 
-CUDART_FUNCTION(cudaDeviceSynchronize) { cuCtxSynchronize(); }
+CUDART_FORWARD(cudaDeviceSynchronize, cuCtxSynchronize)
 
 }  // namespace cukiln::shim

@@ -33,52 +33,18 @@ CUDART_GLOBAL_FUNCTION(cudaChooseDevice, int* device, const void* properties) {
   cuDeviceGet(device, 0);
 }
 
-CUDART_GLOBAL_FUNCTION(cudaDeviceGetAttribute, int* value, CUdevice_attribute which, int device) {
-  cuDeviceGetAttribute(value, which, device);
-}
-
-CUDART_GLOBAL_FUNCTION(cudaDeviceGetPCIBusId, char* text, int capacity, int device) {
-  cuDeviceGetPCIBusId(text, capacity, device);
-}
-
-CUDART_GLOBAL_FUNCTION(cudaDeviceGetByPCIBusId, int* device, const char* text) {
-  cuDeviceGetByPCIBusId(device, text);
-}
-
-CUDART_FUNCTION(cudaDeviceGetLimit, std::size_t* value, CUlimit limit) {
-  cuCtxGetLimit(value, limit);
-}
-
-CUDART_FUNCTION(cudaDeviceSetLimit, CUlimit limit, std::size_t value) {
-  cuCtxSetLimit(limit, value);
-}
-
-CUDART_FUNCTION(cudaDeviceGetCacheConfig, CUfunc_cache* preference) {
-  cuCtxGetCacheConfig(preference);
-}
-
-CUDART_FUNCTION(cudaDeviceSetCacheConfig, CUfunc_cache preference) {
-  cuCtxSetCacheConfig(preference);
-}
-
-CUDART_FUNCTION(cudaDeviceGetSharedMemConfig, CUsharedconfig* banks) {
-  cuCtxGetSharedMemConfig(banks);
-}
-
-CUDART_FUNCTION(cudaDeviceSetSharedMemConfig, CUsharedconfig banks) {
-  cuCtxSetSharedMemConfig(banks);
-}
-
-CUDART_FUNCTION(cudaCtxResetPersistingL2Cache) { cuCtxResetPersistingL2Cache(); }
-
-CUDART_GLOBAL_FUNCTION(cudaDeviceCanAccessPeer, int* can, int device, int peer) {
-  cuDeviceCanAccessPeer(can, device, peer);
-}
-
-CUDART_GLOBAL_FUNCTION(cudaDeviceGetP2PAttribute, int* value, CUdevice_P2PAttribute which,
-                       int device, int peer) {
-  cuDeviceGetP2PAttribute(value, which, device, peer);
-}
+CUDART_GLOBAL_FORWARD(cudaDeviceGetAttribute, cuDeviceGetAttribute, int*, CUdevice_attribute, int)
+CUDART_GLOBAL_FORWARD(cudaDeviceGetPCIBusId, cuDeviceGetPCIBusId, char*, int, int)
+CUDART_GLOBAL_FORWARD(cudaDeviceGetByPCIBusId, cuDeviceGetByPCIBusId, int*, const char*)
+CUDART_FORWARD(cudaDeviceGetLimit, cuCtxGetLimit, std::size_t*, CUlimit)
+CUDART_FORWARD(cudaDeviceSetLimit, cuCtxSetLimit, CUlimit, std::size_t)
+CUDART_FORWARD(cudaDeviceGetCacheConfig, cuCtxGetCacheConfig, CUfunc_cache*)
+CUDART_FORWARD(cudaDeviceSetCacheConfig, cuCtxSetCacheConfig, CUfunc_cache)
+CUDART_FORWARD(cudaDeviceGetSharedMemConfig, cuCtxGetSharedMemConfig, CUsharedconfig*)
+CUDART_FORWARD(cudaDeviceSetSharedMemConfig, cuCtxSetSharedMemConfig, CUsharedconfig)
+CUDART_FORWARD(cudaCtxResetPersistingL2Cache, cuCtxResetPersistingL2Cache)
+CUDART_GLOBAL_FORWARD(cudaDeviceCanAccessPeer, cuDeviceCanAccessPeer, int*, int, int)
+CUDART_GLOBAL_FORWARD(cudaDeviceGetP2PAttribute, cuDeviceGetP2PAttribute, int*, CUdevice_P2PAttribute, int, int)
 
 CUDART_FUNCTION(cudaDeviceEnablePeerAccess, int peer, unsigned flags) {
   require(peer != current_device(), cudaErrorInvalidDevice);

@@ -93,33 +93,12 @@ CUDART_FUNCTION(cudaOccupancyMaxPotentialClusterSize, int* size, const void* ent
   cuOccupancyMaxPotentialClusterSize(size, function_of(entry), &launch);
 }
 
-CUDART_GLOBAL_FUNCTION(cudaLibraryLoadData, CUlibrary* library, const void* image,
-                       CUjit_option* keys, void** values, unsigned count, CUlibraryOption* options,
-                       void** option_values, unsigned option_count) {
-  cuLibraryLoadData(library, image, keys, values, count, options, option_values, option_count);
-}
-
-CUDART_GLOBAL_FUNCTION(cudaLibraryLoadFromFile, CUlibrary* library, const char* path,
-                       CUjit_option* keys, void** values, unsigned count, CUlibraryOption* options,
-                       void** option_values, unsigned option_count) {
-  cuLibraryLoadFromFile(library, path, keys, values, count, options, option_values, option_count);
-}
-
-CUDART_GLOBAL_FUNCTION(cudaLibraryUnload, CUlibrary library) { cuLibraryUnload(library); }
-
-CUDART_GLOBAL_FUNCTION(cudaLibraryGetKernel, CUkernel* kernel, CUlibrary library,
-                       const char* name) {
-  cuLibraryGetKernel(kernel, library, name);
-}
-
-CUDART_GLOBAL_FUNCTION(cudaLibraryGetKernelCount, unsigned* count, CUlibrary library) {
-  cuLibraryGetKernelCount(count, library);
-}
-
-CUDART_GLOBAL_FUNCTION(cudaLibraryEnumerateKernels, CUkernel* kernels, unsigned capacity,
-                       CUlibrary library) {
-  cuLibraryEnumerateKernels(kernels, capacity, library);
-}
+CUDART_GLOBAL_FORWARD(cudaLibraryLoadData, cuLibraryLoadData, CUlibrary*, const void*, CUjit_option*, void**, unsigned, CUlibraryOption*, void**, unsigned)
+CUDART_GLOBAL_FORWARD(cudaLibraryLoadFromFile, cuLibraryLoadFromFile, CUlibrary*, const char*, CUjit_option*, void**, unsigned, CUlibraryOption*, void**, unsigned)
+CUDART_GLOBAL_FORWARD(cudaLibraryUnload, cuLibraryUnload, CUlibrary)
+CUDART_GLOBAL_FORWARD(cudaLibraryGetKernel, cuLibraryGetKernel, CUkernel*, CUlibrary, const char*)
+CUDART_GLOBAL_FORWARD(cudaLibraryGetKernelCount, cuLibraryGetKernelCount, unsigned*, CUlibrary)
+CUDART_GLOBAL_FORWARD(cudaLibraryEnumerateKernels, cuLibraryEnumerateKernels, CUkernel*, unsigned, CUlibrary)
 
 CUDART_FUNCTION(cudaLibraryGetGlobal, void** address, std::size_t* size, CUlibrary library,
                 const char* name) {

@@ -106,7 +106,11 @@ const void* entry_of(CUfunction function) {
 Variable variable_of(const void* symbol) {
   const std::lock_guard lock(registry().mutex);
   const auto found = registry().variables.find(symbol);
-  require(found != registry().variables.end(), cudaErrorInvalidSymbol);
+  if (found == registry().variables.end()) {
+    throw Failure{cudaErrorInvalidSymbol,
+                  "the symbol is not a __device__ or __constant__ variable; pass the variable "
+                  "itself, not its name or a copy of its address"};
+  }
   Variable variable;
   cuLibraryGetGlobal(&variable.address, &variable.size, found->second.binary->library(),
                      found->second.name);

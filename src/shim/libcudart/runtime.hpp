@@ -1,6 +1,8 @@
 // What the runtime's functions are written with. They call the driver API alone.
 //
-//   CUDART_FUNCTION(cudaStreamSynchronize, CUstream stream) { cuStreamSynchronize(stream); }
+//   CUDART_FUNCTION(cudaGetKernel, CUkernel* kernel, const void* entry) {
+//     out(kernel) = kernel_of(entry);
+//   }
 //
 // A body reports failure by throwing `Failure`, as the driver's functions do here. It may call an
 // earlier body by its name. A device's ordinal is its CUdevice.
@@ -71,3 +73,11 @@ unsigned runtime_call(auto... arguments) {
 #define CUDART_GLOBAL_FUNCTION(name, ...) CUDART_DEFINE(initialize, name, __VA_ARGS__)
 /// Likewise for one that also works where the driver cannot start.
 #define CUDART_PLAIN_FUNCTION(name, ...) CUDART_DEFINE(prepare_nothing, name, __VA_ARGS__)
+
+/// Defines the runtime's function `name` as the driver's `function`, whose parameters are laid out
+/// alike. Their types follow.
+#define CUDART_FORWARD(name, function, ...) \
+  CUKILN_EXPORT(name, #name, (runtime_call<current_context, function>), __VA_ARGS__)
+/// Likewise without a context.
+#define CUDART_GLOBAL_FORWARD(name, function, ...) \
+  CUKILN_EXPORT(name, #name, (runtime_call<initialize, function>), __VA_ARGS__)

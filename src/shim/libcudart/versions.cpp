@@ -43,23 +43,11 @@ CUDART_GLOBAL_FUNCTION(cudaGetDeviceProperties_v2, cudaDeviceProp* properties, i
 
 CUDART_GLOBAL_FUNCTION(cudaThreadExit) { cudaDeviceReset(); }
 
-CUDART_FUNCTION(cudaThreadSynchronize) { cuCtxSynchronize(); }
-
-CUDART_FUNCTION(cudaThreadGetLimit, std::size_t* value, CUlimit limit) {
-  cuCtxGetLimit(value, limit);
-}
-
-CUDART_FUNCTION(cudaThreadSetLimit, CUlimit limit, std::size_t value) {
-  cuCtxSetLimit(limit, value);
-}
-
-CUDART_FUNCTION(cudaThreadGetCacheConfig, CUfunc_cache* preference) {
-  cuCtxGetCacheConfig(preference);
-}
-
-CUDART_FUNCTION(cudaThreadSetCacheConfig, CUfunc_cache preference) {
-  cuCtxSetCacheConfig(preference);
-}
+CUDART_FORWARD(cudaThreadSynchronize, cuCtxSynchronize)
+CUDART_FORWARD(cudaThreadGetLimit, cuCtxGetLimit, std::size_t*, CUlimit)
+CUDART_FORWARD(cudaThreadSetLimit, cuCtxSetLimit, CUlimit, std::size_t)
+CUDART_FORWARD(cudaThreadGetCacheConfig, cuCtxGetCacheConfig, CUfunc_cache*)
+CUDART_FORWARD(cudaThreadSetCacheConfig, cuCtxSetCacheConfig, CUfunc_cache)
 #endif
 
 }  // namespace cukiln::shim
