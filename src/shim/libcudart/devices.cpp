@@ -27,12 +27,6 @@ CUDART_PLAIN_FUNCTION(cudaGetDeviceCount, int* count) {
   cuDeviceGetCount(count);
 }
 
-// The devices are alike, so the first matches as well as any.
-CUDART_GLOBAL_FUNCTION(cudaChooseDevice, int* device, const void* properties) {
-  require(properties != nullptr);
-  cuDeviceGet(device, 0);
-}
-
 CUDART_GLOBAL_FORWARD(cudaDeviceGetAttribute, cuDeviceGetAttribute, int*, CUdevice_attribute, int)
 CUDART_GLOBAL_FORWARD(cudaDeviceGetPCIBusId, cuDeviceGetPCIBusId, char*, int, int)
 CUDART_GLOBAL_FORWARD(cudaDeviceGetByPCIBusId, cuDeviceGetByPCIBusId, int*, const char*)

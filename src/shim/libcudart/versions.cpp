@@ -36,6 +36,12 @@ CUDART_GLOBAL_FUNCTION(cudaGetDeviceProperties, cudaDeviceProp* properties, int 
 #include "shim/libcudart/properties.def"
 }
 
+// The devices are alike, so the first matches as well as any.
+CUDART_GLOBAL_FUNCTION(cudaChooseDevice, int* device, const cudaDeviceProp* properties) {
+  require(properties != nullptr);
+  cuDeviceGet(device, 0);
+}
+
 #if CUDART_MAJOR == 12
 CUDART_GLOBAL_FUNCTION(cudaGetDeviceProperties_v2, cudaDeviceProp* properties, int device) {
   cudaGetDeviceProperties(properties, device);

@@ -22,9 +22,12 @@ class ContextScope {
   bool is_pushed_;
 };
 
+/// A CUexecAffinityParam, which only MPS heeds.
+struct ExecAffinity {};
+
 /// The start of a CUctxCreateParams.
 struct ContextParameters {
-  const void* affinities;
+  const ExecAffinity* affinities;
   int affinity_count;
 };
 
@@ -69,7 +72,7 @@ CUDA_VERSION_OF(cuCtxCreate, CUcontext* context, unsigned flags, CUdevice device
   cuCtxCreate(context, flags, device);
 }
 
-CUDA_VERSION_OF(cuCtxCreate_v3, CUcontext* context, const void*, int affinity_count, unsigned flags,
+CUDA_VERSION_OF(cuCtxCreate_v3, CUcontext* context, const ExecAffinity*, int affinity_count, unsigned flags,
                 CUdevice device) {
   require(affinity_count == 0, CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY);
   cuCtxCreate(context, flags, device);
