@@ -1,1 +1,1 @@
-cukiln_sources(condition.cpp graph.cpp)
+cukiln_sources(condition.cpp drawing.cpp graph.cpp tasks.cpp update.cpp)

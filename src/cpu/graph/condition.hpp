@@ -23,6 +23,7 @@ class Condition {
   const CUgraphConditionalHandle handle;
   const std::optional<unsigned> initial;
   std::atomic<unsigned> value = 0;
+  bool has_node = false;  ///< A condition belongs to one conditional node.
 };
 
 }  // namespace cukiln::cpu

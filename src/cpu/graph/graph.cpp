@@ -1,141 +1,135 @@
 #include "cpu/graph/graph.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
-#include "cpu/api/work.hpp"
-#include "cpu/execute/grid.hpp"
-#include "cpu/schedule/workers.hpp"
+#include "cpu/api/entries.hpp"
 
 namespace cukiln::cpu {
 namespace {
 
-/// Decides whether a conditional node's body runs once more. It is a job, so that a loop's turns
-/// do not nest on a thread's stack.
-struct Turn final : Job {
-  std::shared_ptr<Context> context;
-  Subgraph subgraph;
-  TaskPointer node;
-
-  bool step() override {
-    if (!try_start_body()) node->finish();
-    return false;
-  }
-
-  bool try_start_body() const {
-    if (context->is_stopped() || subgraph.condition->value == 0) return false;
-    TaskSpan body;
-    try {
-      body = subgraph.body->prepare(context);
-    } catch (const Refusal&) {
-      context->poison({CUDA_ERROR_ILLEGAL_ADDRESS,
-                       "use after free: a buffer was freed before a graph that uses it ran"});
-      return false;
-    } catch (const std::bad_alloc&) {
-      context->poison({CUDA_ERROR_LAUNCH_FAILED, "the host ran out of memory in a graph"});
-      return false;
-    }
-    const auto end = std::make_shared<Task>([turn = *this](const TaskPointer& task) {
-      turn.node->follow(task->precedence());
-      if (turn.subgraph.is_loop) {
-        run_on_worker(std::make_unique<Turn>(turn));
-      } else {
-        turn.node->finish();
-      }
-      return true;
-    });
-    end->follow(body.last);
-    end->submit();
-    body.first->follow(node->precedence());
-    body.first->submit();
-    return true;
-  }
-};
-
-struct Preparer {
-  const std::shared_ptr<Context>& context;
-
-  static TaskSpan alone(const TaskPointer& task) { return {task, task}; }
-
-  TaskSpan operator()(const Launch& launch) const { return prepare_grid(launch); }
-  TaskSpan operator()(const CUDA_MEMCPY3D& copy) const {
-    return alone(prepare_copy(context, copy).task);
-  }
-  TaskSpan operator()(const CUDA_MEMSET_NODE_PARAMS& fill) const {
-    return alone(prepare_fill(context, fill));
-  }
-  TaskSpan operator()(const CUDA_HOST_NODE_PARAMS& call) const {
-    return alone(prepare_call(context, call));
-  }
-  TaskSpan operator()(const Subgraph& subgraph) const {
-    if (!subgraph.condition) return subgraph.body->prepare(context);
-    return alone(std::make_shared<Task>([owner = context, subgraph](const TaskPointer& task) {
-      auto turn = std::make_unique<Turn>();
-      turn->context = owner;
-      turn->subgraph = subgraph;
-      turn->node = task;
-      run_on_worker(std::move(turn));
-      return false;
-    }));
-  }
-};
+/// Only a kernel has other ports than its end, and only a kernel can start before one has ended.
+bool suits(const CUgraphEdgeData& data, const GraphNode& from, const GraphNode& to) {
+  if (data == CUgraphEdgeData{}) return true;
+  if (data != CUgraphEdgeData{.from_port = data.from_port, .type = data.type}) return false;
+  if (!std::holds_alternative<KernelWork>(from.work)) return false;
+  if (data.type == 0) return data.from_port == CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER;
+  return data.type == CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC &&
+         data.from_port <= CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER &&
+         std::holds_alternative<KernelWork>(to.work);
+}
 
 }  // namespace
 
-std::size_t Graph::index_of(CUgraphNode node) const {
-  const auto found = std::ranges::lower_bound(nodes, node, {}, &GraphNode::handle);
-  require(found != nodes.end() && found->handle == node);
-  return found - nodes.begin();
+CUgraphNodeType type_of(const NodeWork& work) {
+  constexpr std::array<CUgraphNodeType, std::variant_size_v<NodeWork>> by_index = {
+      CU_GRAPH_NODE_TYPE_EMPTY,        CU_GRAPH_NODE_TYPE_KERNEL,      CU_GRAPH_NODE_TYPE_MEMCPY,
+      CU_GRAPH_NODE_TYPE_MEMSET,       CU_GRAPH_NODE_TYPE_HOST,        CU_GRAPH_NODE_TYPE_GRAPH,
+      CU_GRAPH_NODE_TYPE_EVENT_RECORD, CU_GRAPH_NODE_TYPE_WAIT_EVENT,  CU_GRAPH_NODE_TYPE_MEM_ALLOC,
+      CU_GRAPH_NODE_TYPE_MEM_FREE,     CU_GRAPH_NODE_TYPE_BATCH_MEM_OP};
+  const auto* subgraphs = std::get_if<Subgraphs>(&work);
+  return subgraphs && subgraphs->condition ? CU_GRAPH_NODE_TYPE_CONDITIONAL
+                                           : by_index[work.index()];
 }
 
-Launch& Graph::launch_of(CUgraphNode node) {
-  Launch* launch = std::get_if<Launch>(&nodes[index_of(node)].work);
-  require(launch != nullptr);
-  return *launch;
+std::vector<Edge> in_order(const Edges& edges) {
+  std::vector<Edge> listed;
+  listed.reserve(edges.size());
+  for (const auto& [end, edge] : edges) listed.push_back(edge);
+  std::ranges::sort(listed, {}, &Edge::number);
+  return listed;
 }
 
-std::shared_ptr<Graph> Graph::clone() const {
-  auto copy = std::make_shared<Graph>();
-  const std::lock_guard lock(mutex);
-  copy->nodes = nodes;
-  copy->conditions = conditions;
-  copy->user_objects = user_objects;
-  for (GraphNode& node : copy->nodes) {
-    if (const auto* launch = std::get_if<Launch>(&node.work)) require_success(launch->validate());
-    if (auto* subgraph = std::get_if<Subgraph>(&node.work))
-      subgraph->body = subgraph->body->clone();
+std::span<std::shared_ptr<Graph>> GraphNode::bodies() {
+  if (auto* subgraphs = std::get_if<Subgraphs>(&work)) return subgraphs->bodies;
+  return {};
+}
+
+std::span<const std::shared_ptr<Graph>> GraphNode::bodies() const {
+  return const_cast<GraphNode&>(*this).bodies();
+}
+
+GraphNode& Graph::at(CUgraphNode node) {
+  const auto found = nodes.find(node);
+  require(found != nodes.end());
+  return found->second;
+}
+
+const GraphNode& Graph::at(CUgraphNode node) const { return const_cast<Graph&>(*this).at(node); }
+
+std::vector<Edge> Graph::edges() const {
+  std::vector<Edge> all;
+  for (const auto& [handle, node] : nodes) {
+    for (const auto& [from, edge] : node.dependencies) all.push_back(edge);
   }
-  return copy;
+  std::ranges::sort(all, {}, &Edge::number);
+  return all;
 }
 
-TaskSpan Graph::prepare(const std::shared_ptr<Context>& context) const {
-  const std::lock_guard lock(mutex);
-  std::vector<TaskSpan> parts;
-  parts.reserve(nodes.size());
-  for (const GraphNode& node : nodes) parts.push_back(std::visit(Preparer{context}, node.work));
+void Graph::connect(const Edge& edge) {
+  GraphNode &from = at(edge.from), &to = at(edge.to);
+  require(&from != &to && suits(edge.data, from, to) && !to.dependencies.contains(edge.from));
+  from.dependents[edge.to] =
+      to.dependencies[edge.from] = {edge.from, edge.to, edge.data, ++edges_made};
+}
 
-  const auto first = std::make_shared<Task>([all = conditions](const TaskPointer&) {
-    for (const auto& condition : all) {
-      if (condition->initial) condition->value = *condition->initial;
+void Graph::disconnect(const Edge& edge) {
+  Edges& dependencies = at(edge.to).dependencies;
+  const auto found = dependencies.find(edge.from);
+  require(found != dependencies.end() && found->second.data == edge.data);
+  dependencies.erase(found);
+  at(edge.from).dependents.erase(edge.to);
+}
+
+GraphNode Graph::remove(CUgraphNode node) {
+  for (const auto& [from, edge] : at(node).dependencies) at(from).dependents.erase(node);
+  for (const auto& [to, edge] : at(node).dependents) at(to).dependencies.erase(node);
+  return std::move(nodes.extract(node).mapped());
+}
+
+std::shared_ptr<Graph> Graph::copy() const {
+  auto twin = std::make_shared<Graph>(*this);
+  for (auto& [handle, node] : twin->nodes) {
+    for (std::shared_ptr<Graph>& body : node.bodies()) body = body->copy();
+  }
+  return twin;
+}
+
+CUgraphNode Graph::sort() {
+  order.clear();
+  std::unordered_map<CUgraphNode, std::size_t> waiting;
+  for (auto& [handle, node] : nodes) {
+    for (const auto& body : node.bodies()) {
+      if (const CUgraphNode held_up = body->sort()) return held_up;
     }
-    return true;
+    if (node.dependencies.empty()) {
+      order.push_back(handle);
+    } else {
+      waiting[handle] = node.dependencies.size();
+    }
+  }
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    for (const auto& [later, edge] : at(order[i]).dependents) {
+      if (--waiting[later] > 0) continue;
+      waiting.erase(later);
+      order.push_back(later);
+    }
+  }
+  return waiting.empty() ? nullptr : std::ranges::min_element(waiting)->first;
+}
+
+bool Graph::has_any(std::initializer_list<CUgraphNodeType> types) const {
+  bool is_found = false;
+  for_each_graph([&](const Graph& graph) {
+    for (const auto& [handle, node] : graph.nodes)
+      is_found |= std::ranges::count(types, type_of(node.work)) > 0;
   });
-  const auto last = std::make_shared<Task>(
-      [kept = std::pair(conditions, user_objects)](const TaskPointer&) { return true; });
-  std::vector<bool> is_followed(nodes.size());
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    if (nodes[i].dependencies.empty()) parts[i].first->follow(first);
-    for (const std::size_t earlier : nodes[i].dependencies) {
-      parts[i].first->follow(parts[earlier].last);
-      is_followed[earlier] = true;
-    }
-    parts[i].first->submit();
-  }
-  last->follow(first);
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    if (!is_followed[i]) last->follow(parts[i].last);
-  }
-  last->submit();
-  return {first, last};
+  return is_found;
+}
+
+bool Graph::has_state() const {
+  return has_any(
+      {CU_GRAPH_NODE_TYPE_MEM_ALLOC, CU_GRAPH_NODE_TYPE_MEM_FREE, CU_GRAPH_NODE_TYPE_CONDITIONAL});
 }
 
 }  // namespace cukiln::cpu

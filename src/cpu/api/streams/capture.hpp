@@ -6,8 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "cpu/api/handles.hpp"
-#include "cpu/graph/graph.hpp"
+#include "cpu/api/streams/graphs.hpp"
 
 namespace cukiln::cpu {
 
@@ -17,6 +16,7 @@ struct Capture;
 struct CapturePoint {
   std::shared_ptr<Capture> capture;
   std::vector<CUgraphNode> nodes;
+  std::vector<CUgraphEdgeData> data;  ///< Of the edge from each node.
 };
 
 /// For a call that is about to use the stream. Empty if the stream runs its work.
@@ -41,7 +41,7 @@ void require_no_capture_in(const Context& context);
 /// For a call that CUDA calls potentially unsafe. The thread's capture mode may allow it.
 void check_unsafe_call();
 void abandon_captures_in(const Context& context);
-
-CUgraphNode add_node(CUgraph handle, std::span<const CUgraphNode> dependencies, NodeWork work);
+/// For a stream that is destroyed: ends the capture that began in it, if any.
+void abandon_capture_from(const Stream& origin);
 
 }  // namespace cukiln::cpu

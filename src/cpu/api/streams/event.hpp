@@ -42,6 +42,11 @@ class Event {
     std::swap(record_, record);
   }
 
+  /// A task, not yet submitted, that reaches a new record.
+  TaskPointer make_marker() const;
+  /// A task, not yet submitted, that finishes when the latest record, `marker`, has been reached.
+  TaskPointer make_wait(const TaskPointer& marker) const;
+
   const std::shared_ptr<Context> context;
   const bool has_timing;
   const std::shared_ptr<SharedEvent> shared;  ///< Null unless it is an interprocess event.
