@@ -87,8 +87,9 @@ class Preparer {
       }
       return true;
     });
-    const auto last = std::make_shared<Task>([kept = std::pair(graph.conditions, graph.user_objects)](
-                                                 const TaskPointer&) { return true; });
+    const auto last =
+        std::make_shared<Task>([kept = std::pair(graph.conditions, graph.user_objects)](
+                                   const TaskPointer&) { return true; });
     last->follow(first);
     for (const auto& [handle, node] : graph.nodes) {
       const TaskSpan& part = parts[handle];
@@ -173,7 +174,7 @@ class Preparer {
 }  // namespace
 
 TaskSpan prepare_graph(const Graph& graph, const GraphLaunch& launch,
- std::span<const std::shared_ptr<GraphAllocation>> unfreed) {
+                       std::span<const std::shared_ptr<GraphAllocation>> unfreed) {
   Preparer preparer(launch);
   TaskSpan work = preparer.prepare(graph);
   for (const auto& memory : unfreed) {

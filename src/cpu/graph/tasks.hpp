@@ -16,6 +16,6 @@ struct GraphLaunch {
 /// not yet submitted. Nodes that no path joins are unordered, also for the race check. Events and
 /// allocations change only if nothing is thrown. The launch begins by freeing `unfreed`.
 TaskSpan prepare_graph(const Graph& graph, const GraphLaunch& launch,
- std::span<const std::shared_ptr<GraphAllocation>> unfreed = {});
+                       std::span<const std::shared_ptr<GraphAllocation>> unfreed = {});
 
 }  // namespace cukiln::cpu

@@ -92,7 +92,7 @@ CUgraphExecUpdateResultInfo update_bodies(Subgraphs& target, const Subgraphs& so
     return {CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED};
   Subgraphs updated = target;
   updated.condition = source.condition;
-  for (std::size_t i = 0; std::shared_ptr<Graph> & body : updated.bodies) {
+  for (std::size_t i = 0; std::shared_ptr<Graph>& body : updated.bodies) {
     body = std::make_shared<Graph>(*body);
     const CUgraphExecUpdateResultInfo outcome = update_graph(*body, *source.bodies[i++]);
     if (outcome.result != CU_GRAPH_EXEC_UPDATE_SUCCESS) return outcome;

@@ -1,4 +1,5 @@
-// The attributes of streams and of kernel nodes. Those that only tune a GPU are kept and given back.
+// The attributes of streams and of kernel nodes. Those that only tune a GPU are kept and given
+// back.
 
 #include <algorithm>
 
@@ -7,10 +8,6 @@
 
 namespace cukiln::cpu {
 namespace {
-
-/// The values of CUsynchronizationPolicy run from this one, the default, to `blocking_policy`.
-constexpr unsigned automatic_policy = 1, blocking_policy = 4;
-constexpr unsigned persisting_access = 2;
 
 bool is_for_both(CUlaunchAttributeID id) {
   return id == CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW || id == CU_LAUNCH_ATTRIBUTE_PRIORITY ||
@@ -31,7 +28,7 @@ bool is_for_nodes(CUlaunchAttributeID id) {
 CUlaunchAttributeValue value_in(const LaunchAttributes& attributes, CUlaunchAttributeID id) {
   if (const auto found = attributes.find(id); found != attributes.end()) return found->second;
   CUlaunchAttributeValue initial{};
-  if (id == CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY) initial.syncPolicy = automatic_policy;
+  if (id == CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY) initial.syncPolicy = CU_SYNC_POLICY_AUTO;
   if (id == CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP) initial.memSyncDomainMap.remote = 1;
   return initial;
 }
@@ -42,11 +39,13 @@ CUlaunchAttributeValue checked(CUlaunchAttributeID id, const CUlaunchAttributeVa
   if (id == CU_LAUNCH_ATTRIBUTE_PRIORITY)
     value.priority = std::clamp(value.priority, most_urgent_priority, 0);
   if (id == CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY)
-    require(value.syncPolicy >= automatic_policy && value.syncPolicy <= blocking_policy);
+    require(value.syncPolicy >= CU_SYNC_POLICY_AUTO &&
+            value.syncPolicy <= CU_SYNC_POLICY_BLOCKING_SYNC);
   if (id == CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW) {
     const auto& window = value.accessPolicyWindow;
-    require(window.hitRatio >= 0 && window.hitRatio <= 1 && window.hitProp <= persisting_access &&
-            window.missProp < persisting_access);
+    require(window.hitRatio >= 0 && window.hitRatio <= 1 &&
+            window.hitProp <= CU_ACCESS_PROPERTY_PERSISTING &&
+            window.missProp < CU_ACCESS_PROPERTY_PERSISTING);
   }
   return value;
 }

@@ -180,7 +180,8 @@ void capture_launch(const BoundStream& bound, Launch launch, CUfunction function
   set_captured_attributes(kernel, bound, attributes);
   const CapturedStreams streams;
   CapturePoint& end = streams.use_captured(bound);
-  const auto overlap = kernel.attributes.extract(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
+  const auto overlap =
+      kernel.attributes.extract(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
   if (overlap && overlap.mapped().programmaticStreamSerializationAllowed != 0) {
     for (std::size_t i = 0; i < end.nodes.size(); ++i) {
       if (!std::holds_alternative<KernelWork>(graph_of(end.capture->graph).at(end.nodes[i]).work))
@@ -193,10 +194,10 @@ void capture_launch(const BoundStream& bound, Launch launch, CUfunction function
 }
 
 Address capture_allocation(const BoundStream& bound, std::size_t size) {
-  const AllocationWork work =
-      allocation_work({.poolProps = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
-                                     .location = {CU_MEM_LOCATION_TYPE_DEVICE, bound.context->device}},
-                       .bytesize = size});
+  const AllocationWork work = allocation_work(
+      {.poolProps = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+                     .location = {CU_MEM_LOCATION_TYPE_DEVICE, bound.context->device}},
+       .bytesize = size});
   capture(bound, work);
   return work.memory->address;
 }
@@ -286,8 +287,9 @@ void cuStreamEndCapture(CUstream handle, CUgraph* graph) {
   require(end != nullptr, CUDA_ERROR_ILLEGAL_STATE);
   const std::shared_ptr<Capture> capture = end->capture;
   require(capture->origin == bound.stream.get(), CUDA_ERROR_STREAM_CAPTURE_UNMATCHED);
-  require(capture->mode == CU_STREAM_CAPTURE_MODE_RELAXED || capture->thread == this_thread_number(),
-          CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD);
+  require(
+      capture->mode == CU_STREAM_CAPTURE_MODE_RELAXED || capture->thread == this_thread_number(),
+      CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD);
   CUresult status = CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
   // A body may have been destroyed with the graph that held it.
   if (!capture->is_invalid && find_object<Graph>(capture->graph))

@@ -63,19 +63,20 @@ void validate(Graph& whole, CUDA_GRAPH_INSTANTIATE_PARAMS& outcome) {
 /// Checks that a launch finds its memory as it needs it. Returns what it must free first.
 std::vector<std::shared_ptr<GraphAllocation>> unfreed_by(const GraphExec& exec) {
   std::vector<std::shared_ptr<GraphAllocation>> unfreed;
-  std::set<Address> allocated, freed;
+  std::set<Address> allocated;
+  std::vector<const GraphAllocation*> freed;
   exec.graph->for_each_graph([&](const Graph& graph) {
     for (const auto& [handle, node] : graph.nodes) {
       if (const auto* release = std::get_if<FreeWork>(&node.work))
-        freed.insert(release->memory->address);
+        freed.push_back(release->memory.get());
       const auto* allocation = std::get_if<AllocationWork>(&node.work);
       if (!allocation) continue;
       allocated.insert(allocation->memory->address);
       if (allocation->memory->is_allocated()) unfreed.push_back(allocation->memory);
     }
   });
-  for (const Address address : freed)
-    require(allocated.contains(address) || GraphAllocation::at(address)->is_allocated());
+  for (const GraphAllocation* memory : freed)
+    require(allocated.contains(memory->address) || memory->is_allocated());
   require(unfreed.empty() || (exec.flags & CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH) != 0);
   return unfreed;
 }

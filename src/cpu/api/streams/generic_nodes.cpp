@@ -1,29 +1,18 @@
 // The functions that take a node of any type, and the conditions of conditional nodes.
 
-#include <cstring>
-
 #include "cpu/api/streams/node_work.hpp"
+#include "driver/node_parameters.hpp"
 
 namespace cukiln::cpu {
 namespace {
 
-/// The members of CUgraphNodeParams's union that the list has no struct for.
-struct FillInContext {
-  CUDA_MEMSET_NODE_PARAMS fill;
-  CUcontext context;
-};
+using driver::member_of;
+
+/// The member of CUgraphNodeParams for a child graph.
 struct ChildGraph {
   CUgraph graph;
   unsigned ownership;
 };
-
-template <class Member>
-Member member_of(const CUgraphNodeParams& node) {
-  Member member;
-  std::memcpy(&member, reinterpret_cast<const char*>(&node) + offsetof(CUgraphNodeParams, conditional),
-              sizeof member);
-  return member;
-}
 
 /// For the types of node whose parameters can change.
 NodeWork changeable_work(const CUgraphNodeParams& node) {
@@ -36,7 +25,7 @@ NodeWork changeable_work(const CUgraphNodeParams& node) {
       return copy_work(copy.copyParams, copy.copyCtx);
     }
     case CU_GRAPH_NODE_TYPE_MEMSET: {
-      const auto [fill, context] = member_of<FillInContext>(node);
+      const auto [fill, context] = member_of<driver::FillInContext>(node);
       return fill_work(fill, context);
     }
     case CU_GRAPH_NODE_TYPE_HOST: return host_work(member_of<CUDA_HOST_NODE_PARAMS>(node));
@@ -80,8 +69,7 @@ void cuGraphAddNode_v2(CUgraphNode* node, CUgraph graph, const CUgraphNode* depe
     auto allocation = member_of<CUDA_MEM_ALLOC_NODE_PARAMS>(*parameters);
     add_work(allocation_work(allocation));
     allocation.dptr = work_of<AllocationWork>(*node).memory->address;
-    std::memcpy(reinterpret_cast<char*>(parameters) + offsetof(CUgraphNodeParams, conditional),
-                &allocation, sizeof allocation);
+    driver::set_member(*parameters, allocation);
   } else if (type == CU_GRAPH_NODE_TYPE_MEM_FREE) {
     add_work(free_work(member_of<Address>(*parameters)));
   } else if (const auto [child, ownership] = member_of<ChildGraph>(*parameters);

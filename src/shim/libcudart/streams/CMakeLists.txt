@@ -1,1 +1,1 @@
-cudart_sources(streams.cpp)
+cudart_sources(graphs.cpp node_conversions.cpp nodes.cpp streams.cpp VERSIONED versions.cpp)
