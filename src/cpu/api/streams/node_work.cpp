@@ -70,6 +70,12 @@ AllocationWork allocation_work(const CUDA_MEM_ALLOC_NODE_PARAMS& parameters) {
   require(properties.handleTypes == 0, CUDA_ERROR_NOT_SUPPORTED);
   require_device(properties.location.id);
   const auto grants = listed(parameters.accessDescs, parameters.accessDescCount);
+  for (const auto& [location, flags] : grants) {
+    require_device(location.id);
+    require(flags <= CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+    // The graphs of a device share one pool, so a peer that may reach one allocation reaches all.
+    if (flags != CU_MEM_ACCESS_FLAGS_PROT_NONE) graph_pool(properties.location.id).set_access(location.id, flags);
+  }
   return {GraphAllocation::reserve(*healthy_context(), parameters.bytesize, properties.location.id),
           properties,
           {grants.begin(), grants.end()}};
