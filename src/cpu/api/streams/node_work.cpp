@@ -74,7 +74,8 @@ AllocationWork allocation_work(const CUDA_MEM_ALLOC_NODE_PARAMS& parameters) {
     require_device(location.id);
     require(flags <= CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
     // The graphs of a device share one pool, so a peer that may reach one allocation reaches all.
-    if (flags != CU_MEM_ACCESS_FLAGS_PROT_NONE) graph_pool(properties.location.id).set_access(location.id, flags);
+    if (flags != CU_MEM_ACCESS_FLAGS_PROT_NONE)
+      graph_pool(properties.location.id).set_access(location.id, flags);
   }
   return {GraphAllocation::reserve(*healthy_context(), parameters.bytesize, properties.location.id),
           properties,
