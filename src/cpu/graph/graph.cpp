@@ -66,19 +66,20 @@ std::vector<Edge> Graph::edges() const {
   return all;
 }
 
-void Graph::connect(const Edge& edge) {
+Edge Graph::connect(const Edge& edge) {
   GraphNode &from = at(edge.from), &to = at(edge.to);
   require(&from != &to && suits(edge.data, from, to) && !to.dependencies.contains(edge.from));
-  from.dependents[edge.to] =
-      to.dependencies[edge.from] = {edge.from, edge.to, edge.data, ++edges_made};
+  return from.dependents[edge.to] =
+             to.dependencies[edge.from] = {edge.from, edge.to, edge.data, ++edges_made};
 }
 
-void Graph::disconnect(const Edge& edge) {
+Edge Graph::disconnect(const Edge& edge) {
   Edges& dependencies = at(edge.to).dependencies;
   const auto found = dependencies.find(edge.from);
-  require(found != dependencies.end() && found->second.data == edge.data);
-  dependencies.erase(found);
+  require(found != dependencies.end() &&
+          (edge.data == CUgraphEdgeData{} || found->second.data == edge.data));
   at(edge.from).dependents.erase(edge.to);
+  return dependencies.extract(found).mapped();
 }
 
 GraphNode Graph::remove(CUgraphNode node) {

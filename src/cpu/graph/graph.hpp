@@ -37,10 +37,12 @@ struct Graph {
   GraphNode& at(CUgraphNode node);
   const GraphNode& at(CUgraphNode node) const;
 
+  /// In the order of their making.
   std::vector<Edge> edges() const;
   /// Throws unless the edge is new, and its data suit its ends. A cycle is found by `sort`.
-  void connect(const Edge& edge);
-  void disconnect(const Edge& edge);
+  Edge connect(const Edge& edge);
+  /// Returns the edge as it was. Plain data match any.
+  Edge disconnect(const Edge& edge);
   /// Removes a node with its edges, and returns it.
   GraphNode remove(CUgraphNode node);
 

@@ -28,7 +28,8 @@ bool is_for_nodes(CUlaunchAttributeID id) {
 CUlaunchAttributeValue value_in(const LaunchAttributes& attributes, CUlaunchAttributeID id) {
   if (const auto found = attributes.find(id); found != attributes.end()) return found->second;
   CUlaunchAttributeValue initial{};
-  if (id == CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY) initial.syncPolicy = CU_SYNC_POLICY_AUTO;
+  if (id == CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY)
+    initial.syncPolicy = static_cast<CUsynchronizationPolicy>(-1);  // The context's, as on a GPU.
   if (id == CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP) initial.memSyncDomainMap.remote = 1;
   return initial;
 }

@@ -98,6 +98,7 @@ void require_no_capture_in(const Context& context) {
 
 void refuse_captured_event(const CapturePoint& point) {
   const CapturedStreams streams;
+  require(!point.capture->has_ended);
   point.capture->is_invalid = true;
   throw Refusal{CUDA_ERROR_CAPTURED_EVENT};
 }

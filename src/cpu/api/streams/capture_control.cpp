@@ -27,6 +27,17 @@ bool is_joined(const CapturedStreams& streams, const CapturePoint& end) {
   });
 }
 
+/// How the capture that `end` is the end of has gone.
+CUresult outcome_of(const CapturedStreams& streams, const CapturePoint& end) {
+  const Capture& capture = *end.capture;
+  if (capture.mode != CU_STREAM_CAPTURE_MODE_RELAXED && capture.thread != this_thread_number())
+    return CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD;
+  // A body may have been destroyed with the graph that held it.
+  if (capture.is_invalid || !find_object<Graph>(capture.graph))
+    return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
+  return is_joined(streams, end) ? CUDA_SUCCESS : CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
+}
+
 /// A point after nodes that the program names, which must be those of the capture's graph.
 CapturePoint point_after(CapturePoint point, const Dependencies& added) {
   const Graph& graph = graph_of(point.capture->graph);
@@ -71,14 +82,11 @@ void cuStreamEndCapture(CUstream handle, CUgraph* graph) {
   const CapturePoint* end = streams.find(bound);
   require(end != nullptr, CUDA_ERROR_ILLEGAL_STATE);
   const std::shared_ptr<Capture> capture = end->capture;
-  require(capture->origin == bound.stream.get(), CUDA_ERROR_STREAM_CAPTURE_UNMATCHED);
-  require(
-      capture->mode == CU_STREAM_CAPTURE_MODE_RELAXED || capture->thread == this_thread_number(),
-      CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD);
-  CUresult status = CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
-  // A body may have been destroyed with the graph that held it.
-  if (!capture->is_invalid && find_object<Graph>(capture->graph))
-    status = is_joined(streams, *end) ? CUDA_SUCCESS : CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
+  if (capture->origin != bound.stream.get()) {
+    capture->is_invalid = true;
+    throw Refusal{CUDA_ERROR_STREAM_CAPTURE_UNMATCHED};
+  }
+  const CUresult status = outcome_of(streams, *end);
   streams.finish(*capture, graph && status == CUDA_SUCCESS);
   require_success(status);
   if (graph) *graph = capture->graph;

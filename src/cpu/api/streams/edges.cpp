@@ -1,6 +1,7 @@
 // A graph's topology: its edges, and the lists of its nodes.
 
 #include <algorithm>
+#include <functional>
 
 #include "cpu/api/streams/graphs.hpp"
 
@@ -41,14 +42,14 @@ void give_nodes(CUgraph handle, bool only_roots, CUgraphNode* nodes, std::size_t
   give_edges(ends, nodes, nullptr, nullptr, count);
 }
 
-/// Applies `change` to each edge. If one is refused, `undo` takes back those before it.
-void change_edges(Graph& graph, const Dependencies& from, std::span<const CUgraphNode> to,
-                  void (Graph::*change)(const Edge&), void (Graph::*undo)(const Edge&)) {
-  std::size_t done = 0;
+/// Applies `change` to each edge. If one is refused, `undo` gets what it returned for the others.
+void change_edges(const Dependencies& from, std::span<const CUgraphNode> to, auto change,
+                  auto undo) {
+  std::vector<Edge> done;
   try {
-    for (; done < to.size(); ++done) (graph.*change)(from.edge(done, to[done]));
+    for (std::size_t i = 0; i < to.size(); ++i) done.push_back(change(from.edge(i, to[i])));
   } catch (const Refusal&) {
-    for (std::size_t i = 0; i < done; ++i) (graph.*undo)(from.edge(i, to[i]));
+    std::ranges::for_each(done, undo);
     throw;
   }
 }
@@ -67,7 +68,9 @@ void cuGraphGetEdges_v2(CUgraph handle, CUgraphNode* from, CUgraphNode* to, CUgr
                         std::size_t* count) {
   const GraphsLock lock;
   require((from == nullptr) == (to == nullptr));
-  give_edges(graph_of(handle).edges(), from, to, data, count);
+  std::vector<Edge> edges = graph_of(handle).edges();
+  std::ranges::stable_sort(edges, {}, &Edge::from);
+  give_edges(edges, from, to, data, count);
 }
 
 void cuGraphNodeGetDependencies_v2(CUgraphNode node, CUgraphNode* nodes, CUgraphEdgeData* data,
@@ -85,8 +88,10 @@ void cuGraphNodeGetDependentNodes_v2(CUgraphNode node, CUgraphNode* nodes, CUgra
 void cuGraphAddDependencies(CUgraph handle, const CUgraphNode* from, const CUgraphNode* to,
                             const CUgraphEdgeData* data, std::size_t count) {
   const GraphsLock lock;
-  change_edges(graph_of(handle), {listed(from, count), data}, listed(to, count), &Graph::connect,
-               &Graph::disconnect);
+  Graph& graph = graph_of(handle);
+  change_edges({listed(from, count), data}, listed(to, count),
+               std::bind_front(&Graph::connect, &graph),
+               std::bind_front(&Graph::disconnect, &graph));
 }
 
 void cuGraphRemoveDependencies_v2(CUgraph handle, const CUgraphNode* from, const CUgraphNode* to,
@@ -94,8 +99,9 @@ void cuGraphRemoveDependencies_v2(CUgraph handle, const CUgraphNode* from, const
   const GraphsLock lock;
   Graph& graph = graph_of(handle);
   require(!graph.has_memory_nodes(), CUDA_ERROR_NOT_SUPPORTED);
-  change_edges(graph, {listed(from, count), data}, listed(to, count), &Graph::disconnect,
-               &Graph::connect);
+  change_edges({listed(from, count), data}, listed(to, count),
+               std::bind_front(&Graph::disconnect, &graph),
+               std::bind_front(&Graph::connect, &graph));
 }
 
 // The forms without edge data

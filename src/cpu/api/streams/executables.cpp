@@ -1,5 +1,7 @@
 // Executable graphs: their making, updates and launches.
 
+#include <algorithm>
+
 #include "cpu/api/streams/capture.hpp"
 #include "cpu/graph/tasks.hpp"
 #include "cpu/graph/update.hpp"
@@ -38,6 +40,13 @@ GraphNode& switchable_twin_of(CUgraphExec handle, CUgraphNode node) {
   return twin;
 }
 
+/// Whether it has work that a device cannot start by itself.
+bool needs_host(const std::shared_ptr<Graph>& graph) {
+  return graph->has_any({CU_GRAPH_NODE_TYPE_HOST, CU_GRAPH_NODE_TYPE_WAIT_EVENT,
+                         CU_GRAPH_NODE_TYPE_EVENT_RECORD, CU_GRAPH_NODE_TYPE_MEM_ALLOC,
+                         CU_GRAPH_NODE_TYPE_MEM_FREE, CU_GRAPH_NODE_TYPE_BATCH_MEM_OP});
+}
+
 /// Checks what could not be checked as the graph was built. A failure is described in `outcome`.
 void validate(Graph& whole, CUDA_GRAPH_INSTANTIATE_PARAMS& outcome) {
   const auto check = [&](CUresult status, CUgraphInstantiateResult result, CUgraphNode node) {
@@ -56,6 +65,10 @@ void validate(Graph& whole, CUDA_GRAPH_INSTANTIATE_PARAMS& outcome) {
     for (const auto& [handle, node] : graph.nodes) {
       if (const auto* kernel = std::get_if<KernelWork>(&node.work))
         check(kernel->launch.validate(), CUDA_GRAPH_INSTANTIATE_ERROR, handle);
+      if (type_of(node.work) == CU_GRAPH_NODE_TYPE_CONDITIONAL &&
+          std::ranges::any_of(node.bodies(), needs_host))
+        check(CUDA_ERROR_INVALID_VALUE, CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED,
+              handle);
     }
   });
 }
@@ -87,7 +100,8 @@ void set_executable_work(CUgraphExec handle, CUgraphNode node, NodeWork work) {
   const GraphsLock lock;
   GraphNode& twin = twin_of(*exec_of(handle), node);
   inherit_attributes(work, twin.work);
-  require(update_work(twin.work, work).result == CU_GRAPH_EXEC_UPDATE_SUCCESS);
+  require(update_work(twin.work, work).result == CU_GRAPH_EXEC_UPDATE_SUCCESS,
+          twin.bodies().empty() ? CUDA_ERROR_INVALID_VALUE : CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE);
 }
 
 void cuGraphInstantiateWithParams(CUgraphExec* handle, CUgraph graph_handle,
@@ -105,7 +119,7 @@ void cuGraphInstantiateWithParams(CUgraphExec* handle, CUgraph graph_handle,
   require(graph.executable.expired() || !graph.has_state(), CUDA_ERROR_NOT_SUPPORTED);
   const auto exec = std::make_shared<GraphExec>();
   exec->graph = graph.copy();
-  exec->flags = flags & ~std::uint64_t{CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD};
+  exec->flags = flags;
   validate(*exec->graph, *parameters);
   give_handle(handle, exec, context.get());
   graph.executable = exec;
@@ -119,7 +133,8 @@ void cuGraphInstantiateWithFlags(CUgraphExec* handle, CUgraph graph, unsigned lo
 }
 
 void cuGraphExecGetFlags(CUgraphExec handle, std::uint64_t* flags) {
-  out(flags) = exec_of(handle)->flags;
+  out(flags) = exec_of(handle)->flags & (CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH |
+                                         CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH);
 }
 
 void cuGraphExecUpdate(CUgraphExec handle, CUgraph graph, CUgraphExecUpdateResultInfo* outcome) {

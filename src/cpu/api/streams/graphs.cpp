@@ -22,11 +22,23 @@ LockState& lock_state() {
 
 thread_local unsigned locks_held = 0;
 
+/// An allocation may be freed by the graph that makes it, or by others, but not by both.
+struct Origin {
+  const Graph* graph = nullptr;
+  std::optional<bool> is_freed_there;
+};
+
+std::map<Address, Origin>& origins() {
+  static const Immortal<std::map<Address, Origin>> all;
+  return *all;
+}
+
 void drop_bodies(const GraphNode& node);
 
 void drop_graph(CUgraph handle) {
   const std::shared_ptr<Graph> graph = take_object<Graph>(handle);
   for (const auto& [node_handle, node] : graph->nodes) drop_bodies(node);
+  for (const Address address : graph->allocated) origins().erase(address);
   handles::remove_all_of(graph.get());
 }
 
@@ -64,14 +76,24 @@ void adopt_bodies(CUgraphNode node) {
   for (const auto& body : subgraphs->bodies) body->parent = node;
 }
 
-/// Only an outermost graph may allocate or free, and it frees each allocation once.
-void require_place_for(const NodeWork& work, const Graph& graph) {
-  const CUgraphNodeType type = type_of(work);
-  const bool is_memory =
-      type == CU_GRAPH_NODE_TYPE_MEM_ALLOC || type == CU_GRAPH_NODE_TYPE_MEM_FREE;
-  require(!is_memory || !graph.parent, CUDA_ERROR_NOT_SUPPORTED);
-  if (const auto* release = std::get_if<FreeWork>(&work))
-    require(!graph.freed.contains(release->memory->address));
+/// Notes what a new node of `graph` allocates or frees. Throws `Refusal` if it may not.
+void account_for(const NodeWork& work, Graph& graph) {
+  const auto* allocation = std::get_if<AllocationWork>(&work);
+  const auto* release = std::get_if<FreeWork>(&work);
+  if (!allocation && !release) return;
+  require(!graph.parent, CUDA_ERROR_NOT_SUPPORTED);
+  if (allocation) {
+    graph.allocated.insert(allocation->memory->address);
+    origins()[allocation->memory->address] = {&graph};
+    return;
+  }
+  if (const auto found = origins().find(release->memory->address); found != origins().end()) {
+    Origin& origin = found->second;
+    const bool is_own = origin.graph == &graph;
+    require(origin.is_freed_there.value_or(is_own) == is_own);
+    origin.is_freed_there = is_own;
+  }
+  require(graph.freed.insert(release->memory->address).second);
 }
 
 }  // namespace
@@ -94,22 +116,18 @@ void GraphsLock::call_unlocked(const CUDA_HOST_NODE_PARAMS& call) {
 
 CUgraphNode add_node(CUgraph handle, const Dependencies& dependencies, NodeWork work) {
   const std::shared_ptr<Graph> graph = object_of<Graph>(handle, CUDA_ERROR_INVALID_VALUE);
-  require_place_for(work, *graph);
   CUgraphNode node = nullptr;
   give_handle(&node, std::make_shared<NodeOwner>(NodeOwner{graph}), graph.get());
   const NodeWork& added = graph->nodes[node].work = std::move(work);
   try {
     for (std::size_t i = 0; i < dependencies.nodes.size(); ++i)
       graph->connect(dependencies.edge(i, node));
+    account_for(added, *graph);
   } catch (...) {
     graph->remove(node);
     take_object<NodeOwner>(node);
     throw;
   }
-  if (const auto* allocation = std::get_if<AllocationWork>(&added))
-    graph->allocated.insert(allocation->memory->address);
-  if (const auto* release = std::get_if<FreeWork>(&added))
-    graph->freed.insert(release->memory->address);
   adopt_bodies(node);
   return node;
 }

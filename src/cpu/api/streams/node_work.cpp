@@ -26,6 +26,7 @@ KernelWork kernel_work(const CUDA_KERNEL_NODE_PARAMS& node) {
 }
 
 CUDA_MEMCPY3D copy_work(const CUDA_MEMCPY3D& copy, CUcontext context) {
+  require(copy.WidthInBytes > 0 && copy.Height > 0 && copy.Depth > 0);
   prepare_copy(context_of(context), copy);  // Validates.
   return copy;
 }

@@ -16,8 +16,11 @@ cudaMemcpyKind direction_of(const CUDA_MEMCPY3D& copy) {
   return is_to_host ? cudaMemcpyDeviceToHost : cudaMemcpyDeviceToDevice;
 }
 
-void* pointer_in(CUmemorytype type, void* host, CUdeviceptr device) {
-  return type == CU_MEMORYTYPE_HOST ? host : reinterpret_cast<void*>(device);
+/// An array's columns are counted in elements, and other memory's in bytes.
+std::tuple<CUarray, cudaPos, cudaPitchedPtr> runtime_end(const driver::CopyEnd& end) {
+  const auto [x, y, z] = end.offset;
+  if (end.type == CU_MEMORYTYPE_ARRAY) return {end.array, {x / element_bytes(end.array), y, z}, {}};
+  return {nullptr, {x, y, z}, {reinterpret_cast<void*>(end.address), end.pitch, 0, end.height}};
 }
 
 }  // namespace
@@ -37,27 +40,12 @@ cudaKernelNodeParams runtime_form(const CUDA_KERNEL_NODE_PARAMS& launch) {
           launch.extra};
 }
 
-// An array's columns are counted in elements, and other memory's in bytes.
 cudaMemcpy3DParms runtime_form(const CUDA_MEMCPY3D& copy) {
-  cudaMemcpy3DParms given{.srcPos = {copy.srcXInBytes, copy.srcY, copy.srcZ},
-                          .dstPos = {copy.dstXInBytes, copy.dstY, copy.dstZ},
-                          .kind = direction_of(copy)};
-  std::size_t element = 1;
-  if (copy.srcMemoryType == CU_MEMORYTYPE_ARRAY) {
-    element = element_bytes(given.srcArray = copy.srcArray);
-    given.srcPos.x /= element;
-  } else {
-    given.srcPtr = {pointer_in(copy.srcMemoryType, copy.srcHost, copy.srcDevice), copy.srcPitch, 0,
-                    copy.srcHeight};
-  }
-  if (copy.dstMemoryType == CU_MEMORYTYPE_ARRAY) {
-    element = element_bytes(given.dstArray = copy.dstArray);
-    given.dstPos.x /= element;
-  } else {
-    given.dstPtr = {pointer_in(copy.dstMemoryType, copy.dstHost, copy.dstDevice), copy.dstPitch, 0,
-                    copy.dstHeight};
-  }
-  given.extent = {copy.WidthInBytes / element, copy.Height, copy.Depth};
+  cudaMemcpy3DParms given{.kind = direction_of(copy)};
+  std::tie(given.srcArray, given.srcPos, given.srcPtr) = runtime_end(driver::source_of(copy));
+  std::tie(given.dstArray, given.dstPos, given.dstPtr) = runtime_end(driver::destination_of(copy));
+  const CUarray array = given.srcArray ? given.srcArray : given.dstArray;
+  given.extent = {copy.WidthInBytes / (array ? element_bytes(array) : 1), copy.Height, copy.Depth};
   return given;
 }
 
