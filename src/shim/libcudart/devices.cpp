@@ -38,7 +38,8 @@ CUDART_FORWARD(cudaDeviceGetSharedMemConfig, cuCtxGetSharedMemConfig, CUsharedco
 CUDART_FORWARD(cudaDeviceSetSharedMemConfig, cuCtxSetSharedMemConfig, CUsharedconfig)
 CUDART_FORWARD(cudaCtxResetPersistingL2Cache, cuCtxResetPersistingL2Cache)
 CUDART_GLOBAL_FORWARD(cudaDeviceCanAccessPeer, cuDeviceCanAccessPeer, int*, int, int)
-CUDART_GLOBAL_FORWARD(cudaDeviceGetP2PAttribute, cuDeviceGetP2PAttribute, int*, CUdevice_P2PAttribute, int, int)
+CUDART_GLOBAL_FORWARD(cudaDeviceGetP2PAttribute, cuDeviceGetP2PAttribute, int*,
+                      CUdevice_P2PAttribute, int, int)
 
 CUDART_FUNCTION(cudaDeviceEnablePeerAccess, int peer, unsigned flags) {
   require(peer != current_device(), cudaErrorInvalidDevice);

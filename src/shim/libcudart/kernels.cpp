@@ -93,12 +93,15 @@ CUDART_FUNCTION(cudaOccupancyMaxPotentialClusterSize, int* size, const void* ent
   cuOccupancyMaxPotentialClusterSize(size, function_of(entry), &launch);
 }
 
-CUDART_GLOBAL_FORWARD(cudaLibraryLoadData, cuLibraryLoadData, CUlibrary*, const void*, CUjit_option*, void**, unsigned, CUlibraryOption*, void**, unsigned)
-CUDART_GLOBAL_FORWARD(cudaLibraryLoadFromFile, cuLibraryLoadFromFile, CUlibrary*, const char*, CUjit_option*, void**, unsigned, CUlibraryOption*, void**, unsigned)
+CUDART_GLOBAL_FORWARD(cudaLibraryLoadData, cuLibraryLoadData, CUlibrary*, const void*,
+                      CUjit_option*, void**, unsigned, CUlibraryOption*, void**, unsigned)
+CUDART_GLOBAL_FORWARD(cudaLibraryLoadFromFile, cuLibraryLoadFromFile, CUlibrary*, const char*,
+                      CUjit_option*, void**, unsigned, CUlibraryOption*, void**, unsigned)
 CUDART_GLOBAL_FORWARD(cudaLibraryUnload, cuLibraryUnload, CUlibrary)
 CUDART_GLOBAL_FORWARD(cudaLibraryGetKernel, cuLibraryGetKernel, CUkernel*, CUlibrary, const char*)
 CUDART_GLOBAL_FORWARD(cudaLibraryGetKernelCount, cuLibraryGetKernelCount, unsigned*, CUlibrary)
-CUDART_GLOBAL_FORWARD(cudaLibraryEnumerateKernels, cuLibraryEnumerateKernels, CUkernel*, unsigned, CUlibrary)
+CUDART_GLOBAL_FORWARD(cudaLibraryEnumerateKernels, cuLibraryEnumerateKernels, CUkernel*, unsigned,
+                      CUlibrary)
 
 CUDART_FUNCTION(cudaLibraryGetGlobal, void** address, std::size_t* size, CUlibrary library,
                 const char* name) {

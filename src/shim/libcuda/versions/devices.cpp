@@ -72,8 +72,8 @@ CUDA_VERSION_OF(cuCtxCreate, CUcontext* context, unsigned flags, CUdevice device
   cuCtxCreate(context, flags, device);
 }
 
-CUDA_VERSION_OF(cuCtxCreate_v3, CUcontext* context, const ExecAffinity*, int affinity_count, unsigned flags,
-                CUdevice device) {
+CUDA_VERSION_OF(cuCtxCreate_v3, CUcontext* context, const ExecAffinity*, int affinity_count,
+                unsigned flags, CUdevice device) {
   require(affinity_count == 0, CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY);
   cuCtxCreate(context, flags, device);
 }

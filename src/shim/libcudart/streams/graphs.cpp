@@ -1,6 +1,6 @@
 // Graphs as wholes: their making, their launches, and what they own.
 
-#include "shim/libcudart/streams/forward.hpp"
+#include "shim/libcudart/runtime.hpp"
 
 namespace cukiln::shim {
 

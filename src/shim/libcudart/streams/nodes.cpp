@@ -1,7 +1,7 @@
 // Each type of node.
 
 #include "shim/libcudart/memory/copy_description.hpp"
-#include "shim/libcudart/streams/forward.hpp"
+#include "shim/libcudart/runtime.hpp"
 #include "shim/libcudart/streams/node_conversions.hpp"
 
 namespace cukiln::shim {

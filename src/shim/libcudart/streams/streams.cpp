@@ -1,6 +1,6 @@
 // Streams, events and capture.
 
-#include "shim/libcudart/streams/forward.hpp"
+#include "shim/libcudart/runtime.hpp"
 
 namespace cukiln::shim {
 

@@ -1,7 +1,7 @@
 // The functions that take edge data: in CUDA 12 under a versioned name, and in 13 under the plain
 // one.
 
-#include "shim/libcudart/streams/forward.hpp"
+#include "shim/libcudart/runtime.hpp"
 #include "shim/libcudart/streams/node_conversions.hpp"
 
 namespace cukiln::shim {
