@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "image/elf.hpp"
+#include "image/debug_ptx.hpp"
 #include "support/text.hpp"
 
 namespace cukiln::image {
@@ -10,15 +10,9 @@ namespace {
 
 std::vector<std::string> ptx_of(const Piece& piece, const std::string& name) {
   if (piece.kind == InputKind::ptx) return {decode_text(piece.unpack(), name)};
-  std::vector<std::string> texts;
-  if (piece.kind != InputKind::cubin) return texts;
+  if (piece.kind != InputKind::cubin) return {};
   const std::string bytes = piece.unpack();
-  const Elf cubin(Bytes(bytes, name));
-  for (const Elf::Section& section : cubin.sections()) {
-    if (!section.name.starts_with(".nv_debug_ptx_txt")) continue;
-    std::ranges::replace(texts.emplace_back(section.data.view()), '\0', '\n');
-  }
-  return texts;
+  return debug_ptx_of(Elf(Bytes(bytes, name)));
 }
 
 }  // namespace

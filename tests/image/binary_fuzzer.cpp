@@ -1,6 +1,7 @@
 #include <cukiln/error.hpp>
 
 #include "image/containers.hpp"
+#include "image/embedded_ptx.hpp"
 #include "image/kind.hpp"
 #include "image/storage.hpp"
 
@@ -29,6 +30,7 @@ void read_everything(std::string bytes) {
   }
   for (const image::Contained& contained : image::read_container(kind, bytes, name)) {
     image::choose_unit(contained, Target("sm_90"));
+    image::best_ptx(contained, Target("cpu"));
     for (const image::Piece& piece : contained.pieces) image::unpack_unit(name, piece);
   }
 }

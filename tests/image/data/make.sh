@@ -8,6 +8,7 @@ set -e
 cd "$(dirname "$0")"
 both="-rdc=true -gencode arch=compute_75,code=compute_75 -gencode arch=compute_90,code=sm_90"
 nvcc -rdc=true -arch=sm_90 -cubin sample.cu -o sample.cubin
+nvcc -rdc=true -arch=sm_90 -lineinfo -cubin sample.cu -o lines.cubin
 nvcc -rdc=true -arch=sm_90 -dlto -ltoir sample.cu -o sample.ltoir
 nvcc $both -fatbin sample.cu -o zstd.fatbin -Xfatbin=-compress-all
 nvcc $both -fatbin sample.cu -o lz4.fatbin -Xfatbin=-compress-all --compress-mode=speed

@@ -26,6 +26,21 @@ class Toolkit(Case):
         self.prints("cukiln exec --device cpu:sm_90 -- ./a.out 64", "")
         self.assertIn(b"sm_90", (self.folder / "a.out").read_bytes())
 
+    def test_machine_code_that_the_command_built_keeps_its_source_lines(self) -> None:
+        self.write("add.cu", "__device__ void add(int* p) {\n  atomicAdd(p + 1, 1);\n}")
+        self.write(
+            "main.cu",
+            "__device__ void add(int* p);\n"
+            "__global__ void k(int* p, int words) {\n"
+            "  if (words == 1) add(p);\n"
+            "  p[words] = 1;\n"
+            "}\n"
+            "int main(int n, char**) { int* p; cudaMalloc(&p, 4); k<<<1, 1>>>(p, n); }",
+        )
+        self.shell("cukiln exec -- nvcc -gencode arch=compute_80,code=sm_80 -rdc=true *.cu")
+        self.shell("cukiln exec -- ./a.out", 3, ("add.cu:2: ", "atomicAdd(p + 1, 1);"))
+        self.shell("cukiln exec -- ./a.out second", 3, ("main.cu:4: ",))
+
     def test_a_closed_library_is_named(self) -> None:
         cublas = next(Path(str(NVCC)).resolve().parents[1].glob("lib*/libcublas.so.*"), None)
         if cublas is None:
