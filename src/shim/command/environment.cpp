@@ -3,6 +3,7 @@
 #include <cukiln/error.hpp>
 
 #include "shim/hooks/layout.hpp"
+#include "shim/hooks/line_info.hpp"
 #include "support/files.hpp"
 #include "support/format.hpp"
 #include "support/process.hpp"
@@ -52,9 +53,10 @@ Variables environment_for(const Settings& wanted) {
                                        {"PYTHONPATH", hooks::python_folder}}) {
     variables[variable] = search_path(variable, path_within(folder, name));
   }
-  const std::string flags = environment("NVCC_PREPEND_FLAGS").value_or("");
-  if (!contains(flags, "-lineinfo"))
-    variables["NVCC_PREPEND_FLAGS"] = trimmed("-lineinfo " + flags);
+  const std::string flags = environment(hooks::nvcc_flags_variable).value_or("");
+  if (!flags.starts_with(hooks::line_info_flag)) {
+    variables[hooks::nvcc_flags_variable] = formatted("{} {}", hooks::line_info_flag, flags);
+  }
   return variables;
 }
 

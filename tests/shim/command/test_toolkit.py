@@ -41,6 +41,9 @@ class Toolkit(Case):
         self.shell("cukiln exec -- ./a.out", 3, ("add.cu:2: ", "atomicAdd(p + 1, 1);"))
         self.shell("cukiln exec -- ./a.out second", 3, ("main.cu:4: ",))
 
+    def test_a_debug_build_gets_no_warning(self) -> None:
+        self.prints(f"cukiln exec -- nvcc -G -Werror all-warnings -cubin {SOURCE}", "")
+
     def test_a_closed_library_is_named(self) -> None:
         cublas = next(Path(str(NVCC)).resolve().parents[1].glob("lib*/libcublas.so.*"), None)
         if cublas is None:
