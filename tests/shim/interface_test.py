@@ -35,7 +35,7 @@ def preprocessed(sources, major):
 
 def exported_parameters(text):
     """Each function that CUKILN_EXPORT defines in `text`, with its parameter list."""
-    pattern = r'extern "C" unsigned (\w+)\((?:shim::Parameter<0, void \(([^()]*)\)>)?'
+    pattern = r'extern "C" unsigned (\w+)\((?:shim::Parameter<0, void \((.*?)\)>::)?'
     return {name: parameters for name, parameters in re.findall(pattern, text)}
 
 
