@@ -4,7 +4,7 @@ cukiln_test(cpu_checks_test faults_test.cpp doubts_test.cpp random_routines_test
             product_races_test.cpp random_races_test.cpp asynchrony_test.cpp cluster_test.cpp)
 cukiln_test(cpu_races_test races_test.cpp command_races_test.cpp LABELS threads)
 cukiln_test(cpu_counts_test counts_test.cpp ncu_test.cpp LABELS threads)
-cukiln_test(cpu_threads_test children_test.cpp memory_test.cpp progress_test.cpp table_test.cpp
+cukiln_test(cpu_threads_test children_test.cpp libraries_test.cpp memory_test.cpp progress_test.cpp table_test.cpp
             LABELS threads)
 
 # Again without the host's wider vectors, and with one worker, whom all blocks have to share.

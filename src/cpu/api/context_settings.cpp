@@ -7,6 +7,8 @@ namespace {
 
 std::atomic<std::size_t>& limit_of(Context& context, CUlimit limit) {
   std::atomic<std::size_t>* value = context.limits.find(limit);
+  constexpr unsigned last_limit = 9;  // In CUDA 13.0.
+  require(limit <= last_limit);
   require(value != nullptr, CUDA_ERROR_UNSUPPORTED_LIMIT);
   return *value;
 }

@@ -113,6 +113,7 @@ void cuCtxSetFlags(unsigned flags) {
 }
 
 void cuCtxPushCurrent(CUcontext handle) {
+  require(handle != nullptr);
   object_of<Context>(handle, CUDA_ERROR_INVALID_CONTEXT);
   require(context_stack.depth < context_stack.handles.size(), CUDA_ERROR_OUT_OF_MEMORY);
   context_stack.handles[context_stack.depth++] = handle;

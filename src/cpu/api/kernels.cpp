@@ -39,7 +39,7 @@ void set_cluster_attribute(LoadedKernel& loaded, CUfunction_attribute which, int
     require(value <= load_balancing);
     loaded.cluster_policy = value;
   } else {
-    require(!kernel.required_cluster(), CUDA_ERROR_NOT_PERMITTED);
+    require(!kernel.required_cluster());
     loaded.cluster[which - CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH] = value;
   }
 }

@@ -56,8 +56,9 @@ void cuOccupancyAvailableDynamicSMemPerBlock(std::size_t* bytes, CUfunction hand
   const std::shared_ptr<LoadedKernel> loaded = kernel_of(handle);
   const Kernel& kernel = *loaded->kernel;
   require(blocks > 0 && threads > 0 && blocks <= static_cast<int>(kernel.occupancy(threads, 0)));
-  const std::size_t reserved = kernel.profile.reserved_shared_bytes;
-  const std::size_t share = (kernel.profile.max_shared_bytes + reserved) / blocks - reserved;
+  // Like CUDA's, this does not set aside each block's reserved part.
+  const std::size_t share =
+      (kernel.profile.max_shared_bytes + kernel.profile.reserved_shared_bytes) / blocks;
   out(bytes) =
       std::min(share - kernel.decoded.shared_bytes, kernel.max_dynamic_shared_bytes.load());
 }

@@ -3,6 +3,7 @@
 #include "cpu/library/print.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 
@@ -115,6 +116,7 @@ struct Output {
   std::mutex mutex;
   Printing when = Printing::at_once;
   std::string held;
+  std::chrono::steady_clock::time_point held_since;
 
   void flush() {
     if (when != Printing::never) std::fwrite(held.data(), 1, held.size(), stdout);
@@ -131,6 +133,9 @@ Output& output() {
 
 void set_printing(Printing when) {
   const std::lock_guard lock(output().mutex);
+  // A GPU's driver also writes unasked, after a while.
+  constexpr std::chrono::milliseconds delay{20};
+  if (std::chrono::steady_clock::now() - output().held_since > delay) output().flush();
   output().when = when;
 }
 
@@ -146,6 +151,7 @@ int print_formatted(Caller& caller, Address format, Address arguments) {
   Printer printer(caller, pattern, arguments);
   printer.run();
   const std::lock_guard lock(output().mutex);
+  if (output().held.empty()) output().held_since = std::chrono::steady_clock::now();
   output().held += printer.text;
   // A GPU loses what overflows its buffer.
   const bool is_full = output().held.size() > caller.context().limits.printf_buffer_size;

@@ -9,6 +9,7 @@ enum class Printing {
   never
 };
 
+/// First writes what has been held for long.
 void set_printing(Printing when);
 
 /// Writes the text that is held. For when the host has waited for work, or is called back.

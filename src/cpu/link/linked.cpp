@@ -8,6 +8,7 @@
 #include "ptx/verify.hpp"
 #include "support/demangle.hpp"
 #include "support/format.hpp"
+#include "support/text.hpp"
 
 namespace cukiln::cpu {
 namespace {
@@ -48,6 +49,26 @@ void add_symbol(std::unordered_map<std::string_view, Symbol<T>>& table, Symbol<T
   }
 }
 
+/// What a GPU's driver answers to a text that does not parse.
+CUresult status_of_unparsed(std::string_view text) {
+  constexpr std::string_view directive = ".version";
+  const std::size_t start = text.find(directive);
+  if (start == std::string_view::npos) return CUDA_ERROR_INVALID_IMAGE;
+  const int major = leading_number(trimmed(text.substr(start + directive.size())));
+  return major > ptx::newest_version / 10 ? CUDA_ERROR_UNSUPPORTED_PTX_VERSION
+                                          : CUDA_ERROR_INVALID_PTX;
+}
+
+ptx::Module parse_unit(std::string_view text, std::string_view file) {
+  try {
+    return ptx::parse_leniently(text, file);
+  } catch (const BuildError& error) {
+    ErrorDetails details = error.details();
+    details.status = static_cast<int>(status_of_unparsed(text));
+    throw BuildError(error.what(), details);
+  }
+}
+
 }  // namespace
 
 void refuse_ptx(const ptx::Module& unit, ptx::Position position, std::string_view message) {
@@ -59,7 +80,7 @@ void refuse_ptx(const ptx::Module& unit, ptx::Position position, std::string_vie
 }
 
 ptx::Module read_unit(std::string_view text, std::string_view file) {
-  ptx::Module unit = ptx::parse_leniently(text, file);
+  ptx::Module unit = parse_unit(text, file);
   // A build for a GPU also moves to sm_90a if the code needs that.
   if (unit.target == "sm_90" && unit.version >= ptx::version_needed("sm_90a")) unit.target += 'a';
   ptx::verify_leniently(unit);

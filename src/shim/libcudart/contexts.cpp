@@ -89,13 +89,12 @@ CUDART_GLOBAL_FUNCTION(cudaSetDeviceFlags, unsigned flags) {
   cuDevicePrimaryCtxSetFlags(current_device(), flags & ~cudaDeviceMapHost);
 }
 
-// With unified addresses, host memory can always be mapped.
+// Host memory can always be mapped, which CUDA reports except just after a reset.
 CUDART_GLOBAL_FUNCTION(cudaGetDeviceFlags, unsigned* flags) {
   int is_active = 0;
-  if (raw::cuCtxGetFlags(flags) != CUDA_SUCCESS) {
-    cuDevicePrimaryCtxGetState(current_device(), flags, &is_active);
-  }
-  *flags |= cudaDeviceMapHost;
+  const CUresult status = raw::cuCtxGetFlags(&out(flags));
+  if (status != CUDA_SUCCESS) cuDevicePrimaryCtxGetState(current_device(), flags, &is_active);
+  if (status != CUDA_ERROR_CONTEXT_IS_DESTROYED) *flags |= cudaDeviceMapHost;
 }
 
 CUDART_GLOBAL_FUNCTION(cudaDeviceReset) { cuDevicePrimaryCtxReset(current_device()); }

@@ -42,7 +42,7 @@ CUDART_GLOBAL_FORWARD(cudaDeviceGetP2PAttribute, cuDeviceGetP2PAttribute, int*,
                       CUdevice_P2PAttribute, int, int)
 
 CUDART_FUNCTION(cudaDeviceEnablePeerAccess, int peer, unsigned flags) {
-  require(peer != current_device(), cudaErrorInvalidDevice);
+  require(peer != current_device(), cudaErrorPeerAccessUnsupported);
   cuCtxEnablePeerAccess(primary_context(peer), flags);
 }
 

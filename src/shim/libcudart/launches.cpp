@@ -10,21 +10,6 @@ namespace {
 thread_local std::array<cudaLaunchConfig_t, 32> configurations;
 thread_local std::size_t configuration_count = 0;
 
-/// Whether some kernel could be launched in this shape.
-bool is_within_limits(const CUlaunchConfig& config) {
-  const auto fits = [](std::uint64_t size, CUdevice_attribute limit) {
-    int most = 0;
-    cuDeviceGetAttribute(&most, limit, current_device());
-    return size > 0 && size <= static_cast<unsigned>(most);
-  };
-  return fits(config.gridDimX, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X) &&
-         fits(config.gridDimY, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y) &&
-         fits(config.gridDimZ, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z) &&
-         fits(config.blockDimZ, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z) &&
-         fits(std::uint64_t{config.blockDimX} * config.blockDimY * config.blockDimZ,
-              CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
-}
-
 }  // namespace
 
 CUlaunchConfig driver_config(const cudaLaunchConfig_t& config) {
@@ -39,8 +24,7 @@ CUDART_FUNCTION(cudaLaunchKernelExC, const cudaLaunchConfig_t* config, const voi
                 void** arguments) {
   const CUlaunchConfig launch = driver_config(out(config));
   const CUresult status = raw::cuLaunchKernelEx(&launch, function_of(entry), arguments, nullptr);
-  if (status == CUDA_ERROR_INVALID_VALUE)
-    require(is_within_limits(launch), cudaErrorInvalidConfiguration);
+  if (status == CUDA_ERROR_INVALID_VALUE) check_shape(launch);
   check(status);
 }
 

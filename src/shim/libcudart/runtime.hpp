@@ -38,6 +38,8 @@ CUkernel kernel_of(const void* entry);
 const void* entry_of(CUfunction function);
 
 CUlaunchConfig driver_config(const cudaLaunchConfig_t& config);
+/// For a launch that the driver refused. Throws if this version has its own error for the shape.
+void check_shape(const CUlaunchConfig& config);
 
 struct Variable {
   CUdeviceptr address = 0;

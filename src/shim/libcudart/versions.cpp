@@ -1,4 +1,4 @@
-// What CUDA 12 and 13 do differently for devices.
+// What CUDA 12 and 13 do differently for devices and launches.
 
 #include "shim/libcudart/runtime.hpp"
 
@@ -43,6 +43,21 @@ CUDART_GLOBAL_FUNCTION(cudaChooseDevice, int* device, const cudaDeviceProp* prop
 }
 
 #if CUDART_MAJOR == 12
+void check_shape(const CUlaunchConfig& config) {
+  const auto fits = [](std::uint64_t size, CUdevice_attribute limit) {
+    int most = 0;
+    cuDeviceGetAttribute(&most, limit, current_device());
+    return size > 0 && size <= static_cast<unsigned>(most);
+  };
+  require(fits(config.gridDimX, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X) &&
+              fits(config.gridDimY, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y) &&
+              fits(config.gridDimZ, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z) &&
+              fits(config.blockDimZ, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z) &&
+              fits(std::uint64_t{config.blockDimX} * config.blockDimY * config.blockDimZ,
+                   CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
+          cudaErrorInvalidConfiguration);
+}
+
 CUDART_GLOBAL_FUNCTION(cudaGetDeviceProperties_v2, cudaDeviceProp* properties, int device) {
   cudaGetDeviceProperties(properties, device);
 }
@@ -54,6 +69,8 @@ CUDART_FORWARD(cudaThreadGetLimit, cuCtxGetLimit, std::size_t*, CUlimit)
 CUDART_FORWARD(cudaThreadSetLimit, cuCtxSetLimit, CUlimit, std::size_t)
 CUDART_FORWARD(cudaThreadGetCacheConfig, cuCtxGetCacheConfig, CUfunc_cache*)
 CUDART_FORWARD(cudaThreadSetCacheConfig, cuCtxSetCacheConfig, CUfunc_cache)
+#else
+void check_shape(const CUlaunchConfig&) {}
 #endif
 
 }  // namespace cukiln::shim

@@ -1,6 +1,4 @@
-// The device's printf reaches standard output when the host synchronises, and only then.
-#include <unistd.h>
-
+// The device's printf reaches standard output when the host synchronises.
 #include "show.cuh"
 
 __global__ void say(const int step) { printf("device %d, lane %d\n", step, threadIdx.x); }
@@ -19,7 +17,6 @@ int main() {
   MUST(cudaDeviceSynchronize());
 
   say<<<1, 3>>>(1);
-  usleep(50000);
   puts("before the stream's end");
   MUST(cudaStreamSynchronize(0));
   say<<<1, 1>>>(2);

@@ -36,6 +36,9 @@ struct ContextParameters {
 CUDA_VERSION_OF(cuGetProcAddress_v2, const char* function, void** address, int version,
                 std::uint64_t flags, CUdriverProcAddressQueryResult* result) {
   require(function != nullptr && flags <= CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM);
+  int newest = 0;
+  cuDriverGetVersion(&newest);
+  require(version / 1000 <= newest / 1000);
   const FoundSymbol found =
       find_symbol(function, version, flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM);
   out(address) = reinterpret_cast<void*>(found.address);
