@@ -73,7 +73,7 @@ struct Graph {
 
   CUgraphNode parent = nullptr;                 ///< The node that holds it, if any.
   std::map<CUgraphNode, CUgraphNode> clone_of;  ///< Its nodes, by those that they were cloned from.
-  std::weak_ptr<void> executable;               ///< The latest one made of it.
+  std::weak_ptr<void> executable;               ///< If it has state, it may have only one.
   bool is_being_captured = false;
 };
 

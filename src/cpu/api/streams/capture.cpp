@@ -33,6 +33,8 @@ std::optional<CapturePoint> capture_point(const BoundStream& bound) {
 void capture(const BoundStream& bound, NodeWork work) {
   const CapturedStreams streams;
   CapturePoint& end = streams.use_captured(bound);
+  const auto* fill = std::get_if<CUDA_MEMSET_NODE_PARAMS>(&work);
+  if (fill && (fill->width == 0 || fill->height == 0)) return;  // A node cannot be empty.
   end.nodes = {add_node(end.capture->graph, {end.nodes, end.data.data()}, std::move(work))};
   end.data = {CUgraphEdgeData{}};
 }

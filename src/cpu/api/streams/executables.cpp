@@ -40,6 +40,12 @@ GraphNode& switchable_twin_of(CUgraphExec handle, CUgraphNode node) {
   return twin;
 }
 
+/// A graph outlives the contexts of its kernels.
+CUresult status_of(const Launch& launch) {
+  const bool has_context = find_object<Context>(launch.context->handle) == launch.context;
+  return has_context ? launch.validate() : CUDA_ERROR_CONTEXT_IS_DESTROYED;
+}
+
 /// Whether it has work that a device cannot start by itself.
 bool needs_host(const std::shared_ptr<Graph>& graph) {
   return graph->has_any({CU_GRAPH_NODE_TYPE_HOST, CU_GRAPH_NODE_TYPE_WAIT_EVENT,
@@ -48,23 +54,25 @@ bool needs_host(const std::shared_ptr<Graph>& graph) {
 }
 
 /// Checks what could not be checked as the graph was built. A failure is described in `outcome`.
-void validate(Graph& whole, CUDA_GRAPH_INSTANTIATE_PARAMS& outcome) {
+void validate(const std::shared_ptr<Graph>& whole, CUDA_GRAPH_INSTANTIATE_PARAMS& outcome) {
   const auto check = [&](CUresult status, CUgraphInstantiateResult result, CUgraphNode node) {
     if (status == CUDA_SUCCESS) return;
     outcome.result_out = result;
     outcome.hErrNode_out = node;
     throw Refusal{status};
   };
-  if (const CUgraphNode held_up = whole.sort())
+  if (const CUgraphNode held_up = whole->sort())
     check(CUDA_ERROR_INVALID_VALUE, CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE, held_up);
-  whole.for_each_graph([&](const Graph& graph) {
+  if ((outcome.flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0 && needs_host(whole))
+    check(CUDA_ERROR_INVALID_VALUE, CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED, nullptr);
+  whole->for_each_graph([&](const Graph& graph) {
     for (const auto& condition : graph.conditions) {
       if (!condition->has_node)
         check(CUDA_ERROR_INVALID_VALUE, CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED, nullptr);
     }
     for (const auto& [handle, node] : graph.nodes) {
       if (const auto* kernel = std::get_if<KernelWork>(&node.work))
-        check(kernel->launch.validate(), CUDA_GRAPH_INSTANTIATE_ERROR, handle);
+        check(status_of(kernel->launch), CUDA_GRAPH_INSTANTIATE_ERROR, handle);
       if (type_of(node.work) == CU_GRAPH_NODE_TYPE_CONDITIONAL &&
           std::ranges::any_of(node.bodies(), needs_host))
         check(CUDA_ERROR_INVALID_VALUE, CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED,
@@ -116,13 +124,13 @@ void cuGraphInstantiateWithParams(CUgraphExec* handle, CUgraph graph_handle,
   const std::shared_ptr<Context> context = healthy_context();
   const GraphsLock lock;
   Graph& graph = graph_of(graph_handle);
-  require(graph.executable.expired() || !graph.has_state(), CUDA_ERROR_NOT_SUPPORTED);
+  require(graph.executable.expired(), CUDA_ERROR_NOT_SUPPORTED);
   const auto exec = std::make_shared<GraphExec>();
   exec->graph = graph.copy();
   exec->flags = flags;
-  validate(*exec->graph, *parameters);
+  validate(exec->graph, *parameters);
   give_handle(handle, exec, context.get());
-  graph.executable = exec;
+  if (graph.has_state()) graph.executable = exec;
   parameters->result_out = CUDA_GRAPH_INSTANTIATE_SUCCESS;
 }
 

@@ -80,13 +80,11 @@ void adopt_bodies(CUgraphNode node) {
 void account_for(const NodeWork& work, Graph& graph) {
   const auto* allocation = std::get_if<AllocationWork>(&work);
   const auto* release = std::get_if<FreeWork>(&work);
-  if (!allocation && !release) return;
-  require(!graph.parent, CUDA_ERROR_NOT_SUPPORTED);
   if (allocation) {
     graph.allocated.insert(allocation->memory->address);
     origins()[allocation->memory->address] = {&graph};
-    return;
   }
+  if (!release) return;
   if (const auto found = origins().find(release->memory->address); found != origins().end()) {
     Origin& origin = found->second;
     const bool is_own = origin.graph == &graph;

@@ -2,6 +2,8 @@
 
 #include "shim/libcuda/version.hpp"
 
+struct CUgreenCtx_st;
+
 namespace cukiln::shim {
 
 CUDA_VERSION_OF(cuStreamDestroy, CUstream stream) { cuStreamDestroy(stream); }
@@ -9,7 +11,8 @@ CUDA_VERSION_OF(cuStreamDestroy, CUstream stream) { cuStreamDestroy(stream); }
 CUDA_VERSION_OF(cuEventDestroy, CUevent event) { cuEventDestroy(event); }
 
 // There are no green contexts.
-CUDA_VERSION_OF(cuStreamGetCtx_v2, CUstream stream, CUcontext* context, void** green_context) {
+CUDA_VERSION_OF(cuStreamGetCtx_v2, CUstream stream, CUcontext* context,
+                CUgreenCtx_st** green_context) {
   cuStreamGetCtx(stream, context);
   if (green_context) *green_context = nullptr;
 }
