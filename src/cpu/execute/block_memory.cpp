@@ -50,8 +50,8 @@ void BlockMemory::reset() {
 
 Region BlockMemory::open_region(Access access, Address address) {
   if (!is_open_to(access)) return {};
-  if (address >= first_buffer_slot && is_wide(access.space)) {
-    const Allocation* memory = space_.find_on_device(address);
+  if (is_wide(access.space) && (address >= first_buffer_slot || address < device_base)) {
+    const Allocation* memory = allocation_near(address);
     if (!memory || !is_usable(*memory)) return {};
     if (memory->kind != Allocation::Kind::reserved)
       return {memory->begin, memory->size, memory->bytes};
@@ -165,12 +165,18 @@ BlockMemory::Target BlockMemory::find(Address generic, unsigned thread) {
   return target;
 }
 
+// Only allocations on the host are slow to look up.
+const Allocation* BlockMemory::find_on_host(Address address) {
+  for (const Allocation* known : on_host_) {
+    if (known && address - known->begin < known->size && !known->is_freed) return known;
+  }
+  std::shift_right(on_host_.begin(), on_host_.end(), 1);
+  return on_host_[0] = space_.find(address);
+}
+
 BlockMemory::Target BlockMemory::find_global(Address address) {
-  // Cache the last host allocation, since only those are slow to look up.
-  const bool is_known = last_pinned_ && last_pinned_->holds(address, 1);
-  const Allocation* allocation = is_known ? last_pinned_ : space_.find(address);
+  const Allocation* allocation = allocation_near(address);
   if (!allocation) return {.is_usable = false};
-  if (allocation->is_on_host()) last_pinned_ = allocation;
   History* history = allocation->history;
   Target target{{allocation->begin, allocation->size, allocation->bytes},
                 Space::global,
@@ -195,11 +201,8 @@ void BlockMemory::narrow_to_mapping(Target& target, Address address) const {
 }
 
 bool BlockMemory::is_usable(const Allocation& memory) const {
-  if (memory.is_freed || memory.kind == Allocation::Kind::texture) return false;
-  Context& context = *block_.launch.context;
-  if (memory.owner == &context || memory.is_on_host()) return true;
-  if (memory.pool) return memory.pool->admits(context.device);
-  return memory.kind == Allocation::Kind::reserved || context.has_peer(memory.owner);
+  return !memory.is_freed && memory.kind != Allocation::Kind::texture &&
+         memory.admits(*block_.launch.context);
 }
 
 bool BlockMemory::is_in_space(const Access& access, Address generic) const {

@@ -22,7 +22,7 @@ class BlockMemory {
   /// Prepares for another block.
   void reset();
   /// Drops the lookup cached under an earlier `AddressSpace::Pin`.
-  void forget_lookups() { last_pinned_ = nullptr; }
+  void forget_lookups() { on_host_ = {}; }
 
   /// The region around `address` in which any thread may perform `access` with only an alignment
   /// check. Empty if there is none; the caller must then use `locate`.
@@ -82,6 +82,10 @@ class BlockMemory {
   std::string describe(Address generic, unsigned thread);
 
  private:
+  const Allocation* allocation_near(Address address) {
+    return address < device_base ? find_on_host(address) : space_.find_on_device(address);
+  }
+  const Allocation* find_on_host(Address address);
   Target find_global(Address address);
   void narrow_to_mapping(Target& target, Address address) const;
   bool is_usable(const Allocation& memory) const;
@@ -98,7 +102,7 @@ class BlockMemory {
   Storage local_;
   std::vector<Stack> stacks_;
   std::unique_ptr<Definedness> local_defined_;  // Null unless uninitialised reads are checked.
-  const Allocation* last_pinned_ = nullptr;
+  std::array<const Allocation*, 8> on_host_{};  // The latest that were found, the last first.
 };
 
 }  // namespace cukiln::cpu

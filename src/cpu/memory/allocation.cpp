@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cpu/schedule/context.hpp"
+
 namespace cukiln::cpu {
 namespace {
 
@@ -23,6 +25,13 @@ MappedRange Allocation::range_for(CUdevice user, Address address) const {
   const MappedRange range = joined_range(
       ranges, address - begin, [&](Rights a, Rights b) { return a.of(user) == b.of(user); });
   return range.rights.of(user) == CU_MEM_ACCESS_FLAGS_PROT_NONE ? MappedRange{} : range;
+}
+
+bool Allocation::admits_other(Context& user) const {
+  if (!pool) return kind == Kind::reserved || user.has_peer(owner);
+  // A GPU would let them share a pool, but two contexts of one device are kept apart.
+  const std::shared_ptr<Context> own = context.lock();
+  return pool->admits(user.device) && own && own->device != user.device;
 }
 
 std::size_t Allocation::mapped_from(std::size_t offset) const {

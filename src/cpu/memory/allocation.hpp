@@ -85,11 +85,14 @@ struct Allocation {
   bool holds(Address address, std::size_t length) const {
     return !is_freed && spans(address, length);
   }
+  /// Whether the kernels of `user` may reach it. A reservation's ranges have rights of their own.
+  bool admits(Context& user) const { return owner == &user || is_on_host() || admits_other(user); }
   /// The most of a reservation around `address` to which `user` has the same access throughout.
   /// Empty if it has none.
   MappedRange range_for(CUdevice user, Address address) const;
 
  private:
+  bool admits_other(Context& user) const;
   std::size_t mapped_from(std::size_t offset) const;
 };
 

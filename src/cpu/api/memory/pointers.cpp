@@ -22,10 +22,8 @@ struct PointerAttribute {
 CUmemAccess_flags access_from(Context& context, const Allocation& memory, Address address) {
   if (memory.kind == Allocation::Kind::reserved)
     return memory.range_for(context.device, address).rights.of(context.device);
-  if (memory.pool && !memory.is_on_host()) return memory.pool->access_of(context.device);
-  return memory.owner == &context || memory.is_on_host() || context.has_peer(memory.owner)
-             ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE
-             : CU_MEM_ACCESS_FLAGS_PROT_NONE;
+  return memory.admits(context) ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE
+                                : CU_MEM_ACCESS_FLAGS_PROT_NONE;
 }
 
 /// The allocation or, in a reservation, the one mapping that holds `address`.
