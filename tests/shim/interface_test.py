@@ -1,4 +1,4 @@
-"""Holds the libraries of `cukiln exec` to NVIDIA's: symbols, parameters and types, in CUDA 12 and 13."""
+"""Holds the libraries of `cukiln exec` to the symbols, parameters and types of CUDA 12 and 13."""
 
 import os
 import re

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Builds the programs of programs/ with nvcc, runs them, and compares what they print with NAME.txt.
+"""Builds the programs of programs/ with nvcc, runs them, and compares their output with NAME.txt.
 
 With --build-folder they run on the CPU device, as cpu:sm_90. With --gpu they run on NVIDIA's
 libraries, which is how the expected files are recorded. An exit status other than 0 is a last line
@@ -42,12 +42,17 @@ def build(source, options):
         flags.append(f"-I{options.cutlass.resolve()}")
     stubs = Path(options.nvcc).resolve().parents[1] / "lib64/stubs"
     command = [options.nvcc, "-std=c++17", "-cudart=shared", f"-L{stubs}", str(source), *flags]
-    texts = [path.read_text() for path in [source, *sorted(PROGRAMS.glob("*.*h")), *sorted(PROGRAMS.glob("*/*"))]]
+    texts = [
+        path.read_text()
+        for path in [source, *sorted(PROGRAMS.glob("*.*h")), *sorted(PROGRAMS.glob("*/*"))]
+    ]
     key = hashlib.sha256(repr((command, texts)).encode()).hexdigest()
     program = options.binaries / source.stem
     stamp = program.with_suffix(".key")
     if not (program.exists() and stamp.exists() and stamp.read_text() == key):
-        subprocess.run([*command, "-o", program], cwd=PROGRAMS, check=True, capture_output=True, text=True)
+        subprocess.run(
+            [*command, "-o", program], cwd=PROGRAMS, check=True, capture_output=True, text=True
+        )
         stamp.write_text(key)
     return program
 
@@ -109,7 +114,9 @@ def parse_options():
     parser.add_argument("--jobs", "-j", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--timeout", type=int, default=60, help="for each program, in seconds")
     options = parser.parse_args()
-    options.binaries = (options.binaries or Path(options.build_folder or "build") / "programs").resolve()
+    options.binaries = (
+        options.binaries or Path(options.build_folder or "build") / "programs"
+    ).resolve()
     return options
 
 
@@ -125,7 +132,8 @@ def main():
         sources = [source for source in sources if "cutlass" not in words(source, "needs")]
     failures = 0
     with ThreadPoolExecutor(options.jobs) as pool:
-        for source, problem in zip(sources, pool.map(lambda s: check(s, options), sources)):
+        problems = pool.map(lambda source: check(source, options), sources)
+        for source, problem in zip(sources, problems, strict=True):
             if problem:
                 print(f"FAILED {source.stem} {problem}", flush=True)
                 failures += 1

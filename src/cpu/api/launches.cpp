@@ -6,6 +6,8 @@
 #include "cpu/api/streams/capture.hpp"
 #include "cpu/api/work.hpp"
 #include "cpu/execute/grid.hpp"
+#include "support/demangle.hpp"
+#include "support/format.hpp"
 
 namespace cukiln::cpu {
 namespace {
@@ -40,6 +42,22 @@ std::vector<std::byte> gather_parameters(const DecodedKernel& decoded, void** po
   return bytes;
 }
 
+/// Programs seldom check a launch's status, so the refusal is also reported.
+[[noreturn]] void refuse_shape(const Launch& launch, CUresult status) {
+  const auto text = [](const Dimensions& size) {
+    return formatted("({}, {}, {})", size[0], size[1], size[2]);
+  };
+  const std::optional<Dimensions> cluster = launch.explicit_cluster();
+  throw Refusal{
+      status,
+      formatted("{} cannot run with grid {}, block {}{} and {} bytes of dynamic shared "
+                "memory ({}); it allows {} threads a block and {} bytes",
+                demangle(launch.kernel->function->name), text(launch.grid), text(launch.block),
+                cluster ? ", cluster " + text(*cluster) : "", launch.dynamic_shared_bytes,
+                driver::status_name(status), launch.kernel->max_threads(),
+                launch.kernel->max_dynamic_shared_bytes.load())};
+}
+
 }  // namespace
 
 void cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction handle, void** parameters,
@@ -50,7 +68,7 @@ void cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction handle, void** pa
   require(launch.context == bound.context, CUDA_ERROR_INVALID_HANDLE);
   const std::span attributes(config->attrs, config->numAttrs);
   for (const auto& [id, value] : attributes) apply_attribute(launch, id, value);
-  require_success(launch.validate());
+  if (const CUresult status = launch.validate()) refuse_shape(launch, status);
   if (bound.stream) launch.priority = bound.stream->priority;
   if (is_capturing(bound)) return capture_launch(bound, std::move(launch), handle, attributes);
   bound.context->enqueue(bound.stream, prepare_grid(std::move(launch)));

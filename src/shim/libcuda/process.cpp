@@ -7,6 +7,7 @@
 #include <atomic>
 #include <charconv>
 #include <cstdlib>
+#include <cstring>
 #include <future>
 #include <set>
 #include <thread>
@@ -47,7 +48,9 @@ int visible_devices(int present) {
 }
 
 void report_misuse(std::string_view reason) noexcept {
-  session::report_misuse(std::string(outermost_call).append(": ").append(reason));
+  // nvcc turns <<<...>>> into __cudaLaunchKernel.
+  const char* name = outermost_call + std::strspn(outermost_call, "_");
+  session::report_misuse(std::string(name).append(": ").append(reason));
 }
 
 void report_context(cpu::Context& context) {

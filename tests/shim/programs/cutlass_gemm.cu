@@ -17,10 +17,9 @@ using Rows = cutlass::layout::RowMajor;
 using Tile = cute::Shape<cute::_128, cute::_64, cute::_64>;
 using Cluster = cute::Shape<cute::_2, cute::_1, cute::_1>;
 
-using Epilogue =
-    epilogue::CollectiveBuilder<arch::Sm90, arch::OpClassTensorOp, Tile, Cluster,
-                                epilogue::EpilogueTileAuto, float, float, float, Rows, 4, float, Rows,
-                                4, cutlass::epilogue::TmaWarpSpecializedCooperative>::CollectiveOp;
+using Epilogue = epilogue::CollectiveBuilder<
+    arch::Sm90, arch::OpClassTensorOp, Tile, Cluster, epilogue::EpilogueTileAuto, float, float,
+    float, Rows, 4, float, Rows, 4, cutlass::epilogue::TmaWarpSpecializedCooperative>::CollectiveOp;
 using Mainloop =
     mainloop::CollectiveBuilder<arch::Sm90, arch::OpClassTensorOp, Half, Rows, 8, Half,
                                 cutlass::layout::ColumnMajor, 8, float, Tile, Cluster,
@@ -40,7 +39,9 @@ int main() {
   for (int i = 0; i < n * k; ++i) b[i] = Half(i % 5 - 1);
   for (int i = 0; i < m * n; ++i) d[i] = i % 3;
 
-  const auto rows_of = [](int64_t length) { return cute::make_stride(length, cute::_1{}, int64_t{0}); };
+  const auto rows_of = [](int64_t length) {
+    return cute::make_stride(length, cute::_1{}, int64_t{0});
+  };
   const Gemm::Arguments arguments{cutlass::gemm::GemmUniversalMode::kGemm,
                                   {m, n, k},
                                   {a, rows_of(k), b, rows_of(k)},

@@ -48,9 +48,10 @@ int main() {
   print("layered surfaces", p.maxSurface2DLayered, 3);
   VALUE(p.textureAlignment);
   VALUE(p.texturePitchAlignment);
-  const int features[] = {p.concurrentKernels, p.canMapHostMemory,  p.unifiedAddressing,
-                          p.managedMemory,     p.cooperativeLaunch, p.clusterLaunch,
-                          p.integrated,        p.memoryPoolsSupported, p.computePreemptionSupported};
+  const int features[] = {
+      p.concurrentKernels, p.canMapHostMemory,     p.unifiedAddressing,
+      p.managedMemory,     p.cooperativeLaunch,    p.clusterLaunch,
+      p.integrated,        p.memoryPoolsSupported, p.computePreemptionSupported};
   print("features", features, 9);
   VALUE(p.multiProcessorCount == attribute(cudaDevAttrMultiProcessorCount));
   VALUE(attribute(cudaDevAttrComputeMode));
