@@ -109,7 +109,9 @@ Texel sample(const TextureObject& texture, Reader& reader, unsigned thread, cons
 float level_asked(const Op& op, const Block& block, const Texels& texels, const Place& place,
                   const Warp& warp, unsigned lane) {
   const auto number = [&](unsigned n) { return block.rows<float>(op.source(n))[warp][lane]; };
-  if (!op.options.as<Fetch>().has_gradients) return number(given_level);
+  const auto fetch = op.options.as<Fetch>();
+  if (fetch.has_level) return number(given_level);
+  if (!fetch.has_gradients) return -INFINITY;  // The lowest level, whatever the bias.
   Gradients gradients;
   for (unsigned i = 0; i < 6; ++i) gradients[i / 3][i % 3] = number(first_gradient + i);
   return level_of(texels, place, gradients);

@@ -6,7 +6,9 @@ __device__ int variable[4];
 
 void describe(const char* label, char* begin) {
   char* const pointer = begin + 4;
-  const auto relation = [&](void* other) { return !other ? "null" : other == pointer ? "same" : "other"; };
+  const auto relation = [&](void* other) {
+    return !other ? "null" : other == pointer ? "same" : "other";
+  };
   cudaPointerAttributes found{};
   const cudaError_t status = cudaPointerGetAttributes(&found, pointer);
   printf("%s: %s, type %d, device %d, %s on the device, %s on the host\n", label, name_of(status),
@@ -15,10 +17,10 @@ void describe(const char* label, char* begin) {
   CUcontext context = nullptr;
   CUmemoryPool pool = nullptr;
   unsigned type = 0, is_managed = 0, access = 0, is_for_ipc = 0;
-  CUpointer_attribute which[] = {CU_POINTER_ATTRIBUTE_CONTEXT, CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE,
-                                 CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
-                                 CU_POINTER_ATTRIBUTE_ACCESS_FLAGS,
-                                 CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE};
+  CUpointer_attribute which[] = {
+      CU_POINTER_ATTRIBUTE_CONTEXT,      CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE,
+      CU_POINTER_ATTRIBUTE_MEMORY_TYPE,  CU_POINTER_ATTRIBUTE_IS_MANAGED,
+      CU_POINTER_ATTRIBUTE_ACCESS_FLAGS, CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE};
   void* values[] = {&context, &pool, &type, &is_managed, &access, &is_for_ipc};
   printf("  %d:", cuPointerGetAttributes(6, which, values, (CUdeviceptr)pointer));
   printf(" context %d, pool %d, type %u, managed %u, access %u, IPC %u\n", context != nullptr,

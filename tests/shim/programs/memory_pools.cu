@@ -43,7 +43,7 @@ int main() {
   MUST(cudaMallocAsync(&values, 1 << 20, stream));
   SHOW(cudaMallocFromPoolAsync(&more, 1 << 20, pool, stream));
   SHOW(cudaMallocFromPoolAsync(&plain, 128 << 20, pool, stream));
-  SHOW(cudaFree(more));
+  MUST(cudaFreeAsync(more, stream));
   MUST(cudaFreeAsync(values, stream));
   MUST(cudaStreamSynchronize(stream));
   describe("kept", pool);
@@ -78,5 +78,7 @@ int main() {
   SHOW(cudaFreeAsync(plain, stream));
   MUST(cudaMallocManaged(&plain, 16));
   SHOW(cudaFreeAsync(plain, stream));
+  MUST(cudaMallocAsync(&more, 16, stream));
   SHOW(cudaStreamSynchronize(stream));
+  SHOW(cudaFree(more));
 }

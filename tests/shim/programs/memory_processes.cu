@@ -17,7 +17,8 @@ __global__ void add(int* values, int step) { values[threadIdx.x] += step; }
 
 int* map(CUmemGenericAllocationHandle memory, size_t size) {
   CUdeviceptr address;
-  const CUmemAccessDesc access{{CU_MEM_LOCATION_TYPE_DEVICE, 0}, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  const CUmemAccessDesc access{{CU_MEM_LOCATION_TYPE_DEVICE, 0},
+                               CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
   MUST(cuMemAddressReserve(&address, size, 0, 0, 0));
   MUST(cuMemMap(address, size, 0, memory, 0));
   MUST(cuMemSetAccess(address, size, &access, 1));
@@ -63,7 +64,8 @@ int main(int count, char** arguments) {
   SHOW(cudaIpcGetMemHandle(&message.buffer, buffer));
 
   cudaMemPool_t pool;
-  const cudaMemPoolProps of_pool{cudaMemAllocationTypePinned, cudaMemHandleTypePosixFileDescriptor,
+  const cudaMemPoolProps of_pool{cudaMemAllocationTypePinned,
+                                 cudaMemHandleTypePosixFileDescriptor,
                                  {cudaMemLocationTypeDevice, 0}};
   MUST(cudaMemPoolCreate(&pool, &of_pool));
   SHOW(cudaMemPoolExportToShareableHandle(&message.pool, pool, of_pool.handleTypes, 0));
@@ -78,7 +80,8 @@ int main(int count, char** arguments) {
   MUST(cuMemCreate(&memory, message.size, &of_memory, 0));
   SHOW(cuMemExportToShareableHandle(&message.physical, memory, of_memory.requestedHandleTypes, 0));
   int* const mapped = map(memory, message.size);
-  for (int* shared : {buffer, pooled, mapped}) MUST(cudaMemcpy(shared, values, 16, cudaMemcpyDefault));
+  for (int* shared : {buffer, pooled, mapped})
+    MUST(cudaMemcpy(shared, values, 16, cudaMemcpyDefault));
   MUST(cudaDeviceSynchronize());
 
   int ends[2], status = 0;

@@ -11,7 +11,8 @@ __global__ void copy(CUdeviceptr to, CUdeviceptr from) {
 int main() {
   MUST(cudaFree(nullptr));
   const CUmemLocation device{CU_MEM_LOCATION_TYPE_DEVICE, 0};
-  const CUmemAllocationProp properties{CU_MEM_ALLOCATION_TYPE_PINNED, CU_MEM_HANDLE_TYPE_NONE, device};
+  const CUmemAllocationProp properties{CU_MEM_ALLOCATION_TYPE_PINNED, CU_MEM_HANDLE_TYPE_NONE,
+                                       device};
   const CUmemAccessDesc writable{device, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
   const CUmemAccessDesc readable{device, CU_MEM_ACCESS_FLAGS_PROT_READ};
   size_t page;

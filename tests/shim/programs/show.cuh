@@ -18,12 +18,12 @@ inline const char* name_of(CUresult status) {
 #define VALUE(...) printf("%s = %lld\n", #__VA_ARGS__, (long long)(__VA_ARGS__))
 
 /// For a call that must succeed.
-#define MUST(...)                                            \
-  do {                                                       \
-    if (const auto status = (__VA_ARGS__)) {                 \
-      printf("%s: %s\n", #__VA_ARGS__, name_of(status));     \
-      exit(1);                                               \
-    }                                                        \
+#define MUST(...)                                        \
+  do {                                                   \
+    if (const auto status = (__VA_ARGS__)) {             \
+      printf("%s: %s\n", #__VA_ARGS__, name_of(status)); \
+      exit(1);                                           \
+    }                                                    \
   } while (0)
 
 template <class T>

@@ -10,7 +10,8 @@ void describe(cudaArray_t array) {
          channels.w, channels.f, extent.width, extent.height, extent.depth, flags);
 }
 
-cudaError_t make(cudaChannelFormatDesc channels, cudaExtent extent = {4, 4, 0}, unsigned flags = 0) {
+cudaError_t make(cudaChannelFormatDesc channels, cudaExtent extent = {4, 4, 0},
+                 unsigned flags = 0) {
   cudaArray_t array = nullptr;
   const cudaError_t status = cudaMalloc3DArray(&array, &channels, extent, flags);
   if (array) describe(array);
@@ -63,7 +64,8 @@ int main() {
 
   SHOW(make(cudaCreateChannelDesc<uchar4>(), {5, 0, 0}));
   SHOW(make(cudaCreateChannelDescHalf2(), {5, 0, 3}, cudaArrayLayered));
-  SHOW(make(cudaCreateChannelDesc<float>(), {2, 2, 6}, cudaArrayCubemap | cudaArraySurfaceLoadStore));
+  SHOW(make(cudaCreateChannelDesc<float>(), {2, 2, 6},
+            cudaArrayCubemap | cudaArraySurfaceLoadStore));
   SHOW(make({8, 8, 8, 0, cudaChannelFormatKindUnsigned}));
   SHOW(make({8, 16, 0, 0, cudaChannelFormatKindUnsigned}));
   SHOW(make({8, 0, 0, 0, cudaChannelFormatKindFloat}));

@@ -24,7 +24,8 @@ int main() {
     printf("%zu x %zu x %zu\n", extent.width, extent.height, extent.depth);
     float texels[48];
     for (float& texel : texels) texel = 256 * n;
-    MUST(cudaMemcpy2DToArray(level, 0, 0, texels, 32, 4 * extent.width, extent.height, cudaMemcpyDefault));
+    MUST(cudaMemcpy2DToArray(level, 0, 0, texels, 32, 4 * extent.width, extent.height,
+                             cudaMemcpyDefault));
   }
   SHOW(cudaGetMipmappedArrayLevel(&level, mipmap, 4));
 

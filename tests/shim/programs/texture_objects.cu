@@ -20,7 +20,8 @@ __global__ void negate(cudaSurfaceObject_t surface) {
 float host[96], *results;
 
 cudaTextureObject_t show(const char* label, Shape shape, const cudaResourceDesc& resource,
-                         const cudaTextureDesc& sampler, const cudaResourceViewDesc* view = nullptr) {
+                         const cudaTextureDesc& sampler,
+                         const cudaResourceViewDesc* view = nullptr) {
   cudaTextureObject_t texture;
   MUST(cudaCreateTextureObject(&texture, &resource, &sampler, view));
   sample<<<1, 6>>>(results, texture, shape);
@@ -28,7 +29,8 @@ cudaTextureObject_t show(const char* label, Shape shape, const cudaResourceDesc&
   return texture;
 }
 
-cudaResourceDesc filled(cudaExtent extent, unsigned flags, cudaChannelFormatDesc channels = cudaCreateChannelDesc<float>()) {
+cudaResourceDesc filled(cudaExtent extent, unsigned flags,
+                        cudaChannelFormatDesc channels = cudaCreateChannelDesc<float>()) {
   cudaResourceDesc resource{cudaResourceTypeArray};
   MUST(cudaMalloc3DArray(&resource.res.array.array, &channels, extent, flags));
   cudaMemcpy3DParms copy{};
@@ -60,7 +62,7 @@ int main() {
   VALUE(found.res.pitch2D.devPtr == device && found.res.pitch2D.desc.x == 32);
   cudaTextureDesc sampler;
   SHOW(cudaGetTextureObjectTextureDesc(&sampler, texture));
-  printf("%d %d %d %g\n", sampler.addressMode[0], sampler.filterMode, sampler.readMode, sampler.borderColor[0]);
+  printf("%d %d %d\n", sampler.addressMode[0], sampler.filterMode, sampler.readMode);
   cudaResourceViewDesc view;
   SHOW(cudaGetTextureObjectResourceViewDesc(&view, texture));
   SHOW(cudaDestroyTextureObject(texture));

@@ -51,7 +51,7 @@ Area area_of(const driver::CopyEnd& end, const CUextent3D& extent, const char* r
   std::size_t pitch = end.pitch != 0 ? end.pitch : extent.width;
   std::size_t height = end.height != 0 ? end.height : extent.height;
   if (end.type == CU_MEMORYTYPE_ARRAY) {
-    const Texels texels = object_of<Array>(end.array, CUDA_ERROR_INVALID_VALUE)->texels;
+    const Texels texels = object_of<Array>(end.array)->texels;
     base = texels.address;
     pitch = texels.pitch;
     height = texels.size[1];

@@ -34,6 +34,8 @@ void cuMemHostRegister(void* pointer, std::size_t size, unsigned flags) {
   const Address address = address_of(pointer);
   require(address != 0 && address < device_base && size > 0 && size <= total_memory() &&
           (flags & ~known_flags) == 0 && is_host_memory(address, size));
+  const FoundAllocation known(address);
+  require(!known || known.is(Allocation::Kind::registered));
   check_unsafe_call();
   const Allocation* memory = address_space().try_register(*context, pointer, size);
   require(memory != nullptr, CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);

@@ -65,8 +65,8 @@ CUmemLocation location_of(CUdevice device) {
 }
 
 /// Checks `location`, and gives equal places equal values.
-CUmemLocation normalized(const CUmemLocation& location) {
-  const CUdevice device = device_at(location, CUDA_ERROR_INVALID_DEVICE);
+CUmemLocation normalized(const CUmemLocation& location, CUresult no_such_device) {
+  const CUdevice device = device_at(location, no_such_device);
   if (location.type == CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT)
     return {CU_MEM_LOCATION_TYPE_HOST_NUMA, 0};
   return location.type == CU_MEM_LOCATION_TYPE_HOST_NUMA ? location : location_of(device);
@@ -117,7 +117,7 @@ void cuMemPrefetchAsync_v2(Address address, std::size_t size, CUmemLocation loca
                            unsigned flags, CUstream stream) {
   BoundStream::of(stream);
   require(flags == 0);
-  location = normalized(location);
+  location = normalized(location, CUDA_ERROR_INVALID_DEVICE);
   AdvisedPages(address, size).change([&](PageAdvice& pages) { pages.last_prefetch = location; });
 }
 
@@ -129,9 +129,10 @@ void cuMemAdvise_v2(Address address, std::size_t size, CUmem_advise advice,
                     CUmemLocation location) {
   healthy_context();
   require(advice >= CU_MEM_ADVISE_SET_READ_MOSTLY && advice <= CU_MEM_ADVISE_UNSET_ACCESSED_BY);
+  require(location.type != CU_MEM_LOCATION_TYPE_INVALID);  // Even where it is not used.
   const bool has_location =
       advice == CU_MEM_ADVISE_SET_PREFERRED_LOCATION || advice >= CU_MEM_ADVISE_SET_ACCESSED_BY;
-  location = has_location ? normalized(location) : CUmemLocation{};
+  location = has_location ? normalized(location, CUDA_ERROR_INVALID_VALUE) : CUmemLocation{};
   AdvisedPages(address, size).change([&](PageAdvice& pages) {
     switch (advice) {
       case CU_MEM_ADVISE_SET_READ_MOSTLY: pages.is_read_mostly = true; break;

@@ -230,6 +230,8 @@ void cuMemFreeAsync(Address address, CUstream stream) {
   if (address == 0) return;
   if (is_capturing(bound)) return capture_free(bound, address);
   check_unsafe_call();
+  const FoundAllocation memory(address);
+  require(!memory.is(Allocation::Kind::managed) || memory->pool, CUDA_ERROR_NOT_SUPPORTED);
   give_up_device_memory(address);
   bound.add(std::make_shared<Task>([address](const TaskPointer&) {
     address_space().free(address);

@@ -17,7 +17,7 @@ struct DescribedObject {
   TextureObject object;
   CUDA_RESOURCE_DESC resource{};
   CUDA_TEXTURE_DESC sampler{};
-  std::optional<CUDA_RESOURCE_VIEW_DESC> view{};
+  CUDA_RESOURCE_VIEW_DESC view{};
 };
 
 Texels texels_in_memory(const auto& source) {
@@ -155,12 +155,13 @@ void cuTexObjectCreate(CUtexObject* handle, const CUDA_RESOURCE_DESC* resource,
                        const CUDA_TEXTURE_DESC* sampler, const CUDA_RESOURCE_VIEW_DESC* view) {
   require(handle != nullptr && resource != nullptr && sampler != nullptr);
   const std::shared_ptr<Context> context = healthy_context();
-  require(view == nullptr || resource->resType <= CU_RESOURCE_TYPE_MIPMAPPED_ARRAY);
-  const Texels texels = view ? viewed(texels_of(*resource), *view) : texels_of(*resource);
+  // Only an array has views.
+  const bool is_viewed = view && resource->resType <= CU_RESOURCE_TYPE_MIPMAPPED_ARRAY;
+  const Texels texels = is_viewed ? viewed(texels_of(*resource), *view) : texels_of(*resource);
   *handle = create_object(*context, {{texels, sampler_of(*sampler, texels)},
                                      *resource,
                                      *sampler,
-                                     view ? std::optional(*view) : std::nullopt});
+                                     is_viewed ? *view : CUDA_RESOURCE_VIEW_DESC{}});
 }
 
 void cuTexObjectGetResourceDesc(CUDA_RESOURCE_DESC* resource, CUtexObject handle) {
@@ -172,9 +173,7 @@ void cuTexObjectGetTextureDesc(CUDA_TEXTURE_DESC* sampler, CUtexObject handle) {
 }
 
 void cuTexObjectGetResourceViewDesc(CUDA_RESOURCE_VIEW_DESC* view, CUtexObject handle) {
-  const std::optional<CUDA_RESOURCE_VIEW_DESC> given = described(handle).view;
-  require(given.has_value());
-  out(view) = *given;
+  out(view) = described(handle).view;
 }
 
 void cuTexObjectDestroy(CUtexObject handle) { destroy_object(handle); }

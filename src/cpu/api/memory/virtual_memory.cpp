@@ -42,14 +42,11 @@ struct Reservation {
     return *found;
   }
 
-  /// Refuses a range that begins or ends within a mapping, or that has a gap.
-  std::pair<Mappings::iterator, Mappings::iterator> covering(Address address, std::size_t length) {
-    const auto first = mappings.find(address - begin);
-    auto end = first;
-    std::size_t covered = 0;
-    for (; covered < length; covered += end++->second.size)
-      require(end != mappings.end() && end->first == address - begin + covered);
-    require(covered == length);
+  /// The mappings in a range. Refuses one that begins or ends within a mapping.
+  std::pair<Mappings::iterator, Mappings::iterator> within(Address address, std::size_t length) {
+    const auto first = first_after(address), end = first_after(address + length);
+    require((first == mappings.end() || first->first >= address - begin) &&
+            (end == mappings.end() || end->first >= address - begin + length));
     return {first, end};
   }
 
@@ -146,14 +143,15 @@ void cuMemMap(Address address, std::size_t size, std::size_t offset,
 void cuMemUnmap(Address address, std::size_t size) {
   const auto lock = lock_virtual_memory();
   Reservation& reservation = reservation_of(address, size);
-  for (auto [entry, end] = reservation.covering(address, size); entry != end;) {
-    --entry->second.memory->mappings;
-    entry->second.memory->drop_if_unused();
+  for (auto [entry, end] = reservation.within(address, size); entry != end;) {
+    const auto& [offset, mapping] = *entry;
+    Storage::hide(reservation.bytes + offset, mapping.size);
+    if (reservation.defined) reservation.defined->undefine(offset, mapping.size);
+    --mapping.memory->mappings;
+    mapping.memory->drop_if_unused();
     entry = reservation.mappings.erase(entry);
   }
   reservation.publish();
-  Storage::hide(reservation.bytes + (address - reservation.begin), size);
-  if (reservation.defined) reservation.defined->undefine(address - reservation.begin, size);
 }
 
 void cuMemSetAccess(Address address, std::size_t size, const CUmemAccessDesc* grants,
@@ -161,7 +159,10 @@ void cuMemSetAccess(Address address, std::size_t size, const CUmemAccessDesc* gr
   require(count > 0);
   const auto lock = lock_virtual_memory();
   Reservation& reservation = reservation_of(address, size);
-  const auto [first, end] = reservation.covering(address, size);
+  const auto [first, end] = reservation.within(address, size);
+  std::size_t mapped = 0;
+  for (auto entry = first; entry != end; ++entry) mapped += entry->second.size;
+  require(mapped == size);
   for (const auto& [location, flags] : valid_grants(grants, count, CUDA_ERROR_INVALID_VALUE)) {
     for (auto entry = first; entry != end; ++entry) entry->second.rights.set(location.id, flags);
   }

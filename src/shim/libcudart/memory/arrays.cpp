@@ -4,7 +4,6 @@
 #include <array>
 
 #include "shim/libcudart/memory/conversions.hpp"
-#include "shim/libcudart/streams/forward.hpp"
 
 namespace cukiln::shim {
 namespace {

@@ -9,12 +9,16 @@ namespace {
 
 using driver::CopyEnd;
 
-void set_side(CopyEnd& end, cudaMemcpyKind kind, cudaMemcpyKind other_on_device) {
+/// `crossing` is the kind that has only the end in question on the host.
+bool is_on_host(cudaMemcpyKind kind, cudaMemcpyKind crossing) {
+  return kind == cudaMemcpyHostToHost || kind == crossing;
+}
+
+void set_side(CopyEnd& end, cudaMemcpyKind kind, cudaMemcpyKind crossing) {
   if (kind == cudaMemcpyDefault) return;
-  const bool is_on_host = kind == cudaMemcpyHostToHost || kind == other_on_device;
   if (end.type == CU_MEMORYTYPE_UNIFIED) {
-    end.type = is_on_host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
-  } else if (is_on_host) {
+    end.type = is_on_host(kind, crossing) ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  } else if (is_on_host(kind, crossing)) {
     throw Failure{cudaErrorInvalidMemcpyDirection,
                   "the kind of copy puts an array or a symbol on the host"};
   }
@@ -47,6 +51,7 @@ CopyEnd end_of(CUarray array, const cudaPos& first, const cudaPitchedPtr& rows,
 
 CUDA_MEMCPY3D describe_copy(CopyEnd to, CopyEnd from, const CUextent3D& extent,
                             cudaMemcpyKind kind) {
+  if (extent.width == 0) return driver::describe_copy(to, from, extent);
   if (kind > cudaMemcpyDefault)
     throw Failure{cudaErrorInvalidMemcpyDirection, "the kind is not a cudaMemcpyKind"};
   set_side(to, kind, cudaMemcpyDeviceToHost);
@@ -61,7 +66,7 @@ CopyEnd pitched_end(const void* pointer, std::size_t pitch, const CUextent3D& ex
                                                   " bytes, but a pitch is " +
                                                   std::to_string(pitch)};
   }
-  return {CU_MEMORYTYPE_UNIFIED, address_of(pointer), std::max(pitch, extent.width)};
+  return {CU_MEMORYTYPE_UNIFIED, address_of(pointer), pitch};
 }
 
 CUDA_MEMCPY3D describe_copy(void* to, const void* from, std::size_t size, cudaMemcpyKind kind) {
@@ -74,6 +79,11 @@ CUDA_MEMCPY3D describe_copy(const cudaMemcpy3DParms& copy) {
   const std::size_t element = array ? element_bytes(array) : 1;
   require(!copy.dstArray || element_bytes(copy.dstArray) == element);
   require(copy.extent.width <= SIZE_MAX / element);
+  // This call alone gives another status for such a kind.
+  if ((copy.dstArray && is_on_host(copy.kind, cudaMemcpyDeviceToHost)) ||
+      (copy.srcArray && is_on_host(copy.kind, cudaMemcpyHostToDevice))) {
+    throw Failure{cudaErrorInvalidValue, "the kind of copy puts an array on the host"};
+  }
   const CUextent3D extent{copy.extent.width * element, copy.extent.height, copy.extent.depth};
   return describe_copy(end_of(copy.dstArray, copy.dstPos, copy.dstPtr, extent),
                        end_of(copy.srcArray, copy.srcPos, copy.srcPtr, extent), extent, copy.kind);

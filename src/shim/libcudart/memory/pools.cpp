@@ -1,7 +1,6 @@
 // Memory pools, and allocation in a stream's order.
 
 #include "shim/libcudart/memory/conversions.hpp"
-#include "shim/libcudart/streams/forward.hpp"
 
 namespace cukiln::shim {
 
@@ -18,18 +17,9 @@ CUDART_FUNCTION(cudaFreeAsync, void* pointer, CUstream stream) {
   cuMemFreeAsync(address_of(pointer), stream);
 }
 
-CUDART_GLOBAL_FUNCTION(cudaDeviceGetDefaultMemPool, CUmemoryPool* pool, int device) {
-  cuDeviceGetDefaultMemPool(pool, device);
-}
-
-CUDART_GLOBAL_FUNCTION(cudaDeviceGetMemPool, CUmemoryPool* pool, int device) {
-  cuDeviceGetMemPool(pool, device);
-}
-
-CUDART_GLOBAL_FUNCTION(cudaDeviceSetMemPool, int device, CUmemoryPool pool) {
-  cuDeviceSetMemPool(device, pool);
-}
-
+CUDART_GLOBAL_FORWARD(cudaDeviceGetDefaultMemPool, cuDeviceGetDefaultMemPool, CUmemoryPool*, int)
+CUDART_GLOBAL_FORWARD(cudaDeviceGetMemPool, cuDeviceGetMemPool, CUmemoryPool*, int)
+CUDART_GLOBAL_FORWARD(cudaDeviceSetMemPool, cuDeviceSetMemPool, int, CUmemoryPool)
 CUDART_FORWARD(cudaMemPoolCreate, cuMemPoolCreate, CUmemoryPool*, const CUmemPoolProps*)
 CUDART_FORWARD(cudaMemPoolDestroy, cuMemPoolDestroy, CUmemoryPool)
 CUDART_FORWARD(cudaMemPoolTrimTo, cuMemPoolTrimTo, CUmemoryPool, std::size_t)

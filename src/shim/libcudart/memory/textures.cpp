@@ -1,7 +1,6 @@
 // Texture and surface objects.
 
 #include "shim/libcudart/memory/conversions.hpp"
-#include "shim/libcudart/streams/forward.hpp"
 
 namespace cukiln::shim {
 namespace {

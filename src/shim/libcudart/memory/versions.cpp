@@ -1,7 +1,6 @@
 // The functions whose parameters differ between CUDA 12 and 13, or that only one has.
 
 #include "shim/libcudart/memory/conversions.hpp"
-#include "shim/libcudart/streams/forward.hpp"
 
 namespace cukiln::shim {
 
