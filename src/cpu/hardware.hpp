@@ -49,6 +49,9 @@ constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
 
+int device_count();
+const Profile& profile_of(CUdevice device);
+
 unsigned multiprocessor_count();
 
 /// How many blocks of this shape a multiprocessor holds at once.
@@ -60,8 +63,5 @@ std::size_t total_memory();
 
 /// Returns nullopt for an attribute that cuda.h lacks, and 0 for an unsupported feature.
 std::optional<int> device_attribute(const Profile& profile, CUdevice_attribute attribute);
-
-/// What a status means, in a few words.
-const char* status_text(CUresult status);
 
 }  // namespace cukiln::cpu

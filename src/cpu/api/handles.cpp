@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "cpu/process.hpp"
 #include "support/immortal.hpp"
 
 namespace cukiln::cpu {
@@ -35,9 +36,9 @@ std::pair<std::uintptr_t, const void*> ownership(const void* owner, const void* 
 
 }  // namespace
 
-void* add(std::shared_ptr<void> object, const void* kind, const void* owner) {
+void* add(std::shared_ptr<void> object, const void* kind, const void* owner, void* handle) {
   const std::lock_guard lock(registry().mutex);
-  void* handle = reinterpret_cast<void*>(registry().last += 16);
+  if (!handle) handle = reinterpret_cast<void*>(registry().last += 16);
   registry().records.emplace(handle, Record{std::move(object), kind, owner});
   registry().by_owner.insert(ownership(owner, handle));
   return handle;
@@ -69,9 +70,19 @@ void remove_all_of(const void* owner) {
   }
 }
 
+std::vector<std::shared_ptr<void>> all(const void* kind) {
+  std::vector<std::shared_ptr<void>> objects;
+  const std::lock_guard lock(registry().mutex);
+  for (const auto& [handle, record] : registry().records) {
+    if (record.kind == kind) objects.push_back(record.object);
+  }
+  return objects;
+}
+
 }  // namespace handles
 
 BoundStream BoundStream::of(CUstream handle) {
+  if (handle == nullptr && is_null_stream_per_thread) handle = CU_STREAM_PER_THREAD;
   if (handle == nullptr || handle == CU_STREAM_LEGACY) return {healthy_context(), nullptr};
   if (handle == CU_STREAM_PER_THREAD) {
     const std::shared_ptr<Context> context = healthy_context();
