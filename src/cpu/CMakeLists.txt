@@ -3,7 +3,7 @@ cukiln_sources(hardware.cpp table.cpp process.cpp api/code.cpp api/context_setti
                api/libraries.cpp api/links.cpp api/modules.cpp api/occupancy.cpp api/statuses.cpp)
 cukiln_sources(tensor/box.cpp tensor/encoding.cpp
                library/children.cpp library/device_runtime.cpp library/library.cpp library/print.cpp)
-cukiln_sources(link/linked.cpp module/module.cpp
+cukiln_sources(link/linked.cpp link/grid_sync.cpp module/module.cpp
                decode/addresses.cpp decode/allocate_rows.cpp decode/assemble.cpp decode/code.cpp
                decode/convention.cpp decode/decoder.cpp decode/graph.cpp decode/kernel_decoder.cpp
                decode/load_flow.cpp decode/order_blocks.cpp

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cpu/link/grid_sync.hpp"
 #include "ptx/parse.hpp"
 #include "ptx/verify.hpp"
 #include "support/demangle.hpp"
@@ -87,7 +88,7 @@ ptx::Module read_unit(std::string_view text, std::string_view file) {
   return unit;
 }
 
-Linked::Linked(std::vector<ptx::Module> units) : units_(std::move(units)) {
+Linked::Linked(std::vector<ptx::Module> units) : units_(with_grid_sync(std::move(units))) {
   for (const ptx::Module& unit : units_) {
     for (const ptx::Function& function : unit.functions) add_symbol(functions_, {&unit, &function});
     for (const ptx::Variable& variable : unit.variables) add_symbol(variables_, {&unit, &variable});

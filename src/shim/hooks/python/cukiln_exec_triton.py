@@ -108,6 +108,9 @@ class Driver(CudaDriver):  # type: ignore[misc]
     def __init__(self) -> None:
         call("cuInit", 0)
         self.utils = CudaUtils()
+        # Scripts pass the index of the active PyTorch device, which for the CPU is None.
+        properties = self.utils.get_device_properties
+        self.utils.get_device_properties = lambda device: properties(device or 0)
         self.launcher_cls = Launcher
 
     @staticmethod

@@ -21,12 +21,15 @@ def sum_of_squares(x, count, total):
     if cuda.threadIdx.x == 0:
         for value in partial:
             cuda.atomic.add(total, 0, value)
+    cuda.cg.this_grid().sync()
+    if i == 0:
+        total[1] = total[0] / count
 
 
 x = np.arange(100.0)
 stream = cuda.stream()
-total = cuda.to_device(np.zeros(1), stream)
+total = cuda.to_device(np.zeros(2), stream)
 sum_of_squares[2, 64, stream](cuda.to_device(x, stream), x.size + int(sys.argv[1]), total)
 stream.synchronize()
-np.testing.assert_allclose(total.copy_to_host(), [99 * 100 * 199 / 6])
+np.testing.assert_allclose(total.copy_to_host(), [99 * 100 * 199 / 6, 99 * 199 / 6])
 print("right")

@@ -21,6 +21,7 @@ def multiply(a, b, c):
 
 
 device = triton.runtime.driver.active.get_active_torch_device()
+assert triton.runtime.driver.active.utils.get_device_properties(device.index)["warpSize"] == 32
 x, out = torch.rand(201, device=device), torch.empty(200, device=device)
 count = out.numel() + int(sys.argv[1])
 add[lambda meta: (triton.cdiv(count, meta["BLOCK"]),)](x, x[1:], out, count)
