@@ -29,6 +29,7 @@ struct FatbinWrapper {
 
 [[noreturn]] void refuse_machine_code(const image::Contained& contained) {
   std::vector<std::string> targets;
+  targets.reserve(contained.pieces.size());
   for (const image::Piece& piece : contained.pieces) targets.push_back(piece.target_name());
   process().report_missing_ptx(joined(targets, ", "));
   throw BuildError(contained.name + ": the CPU device runs PTX, and cannot run machine code",

@@ -65,8 +65,8 @@ class Library {
     }
   }
 
-  std::mutex mutex;                              ///< For all of the library.
-  std::map<std::string_view, CUkernel> kernels;  ///< Null until the handle is asked for.
+  std::mutex mutex;                         ///< For all of the library.
+  std::map<std::string, CUkernel> kernels;  ///< Null until the handle is asked for.
 
  private:
   static void apply(const Setting& setting, CUmodule module) {
@@ -166,7 +166,7 @@ void cuLibraryGetKernel(CUkernel* kernel, CUlibrary handle, const char* name) {
   const auto found = library->kernels.find(name);
   require(found != library->kernels.end(), CUDA_ERROR_NOT_FOUND);
   if (!found->second) {
-    const LibraryKernel object{handle, found->first.data()};
+    const LibraryKernel object{handle, found->first.c_str()};
     give_handle(&found->second, std::make_shared<LibraryKernel>(object), handle);
   }
   *kernel = found->second;
@@ -181,7 +181,7 @@ void cuLibraryEnumerateKernels(CUkernel* kernels, unsigned capacity, CUlibrary h
   const std::shared_ptr<Library> library = object_of<Library>(handle);
   for (const auto& entry : library->kernels) {
     if (capacity-- == 0) break;
-    cuLibraryGetKernel(kernels++, handle, entry.first.data());
+    cuLibraryGetKernel(kernels++, handle, entry.first.c_str());
   }
 }
 
