@@ -55,7 +55,8 @@ echo "Unmodified programs, under the wheel's command"
 (cd "$source/tests/shim/command" &&
   CUKILN_COMMAND=$work/env/bin/cukiln "$python" -B -m unittest test_project)
 if [[ -z ${CUKILN_PYTHON:-} ]]; then
-  # numba-cuda needs its own .pth file to be run.
+  # numba-cuda needs NVVM, and its own .pth file to be run.
+  install --no-compile "cuda-toolkit[nvvm]==13.*"
   echo "import site; site.addsitedir('$source/.toolkit/clients')" >"$(packages env/bin/python)/clients.pth"
   env/bin/python -B -m pytest -q -p no:cacheprovider --basetemp "$work/clients" "$source/tests/shim/clients"
 fi

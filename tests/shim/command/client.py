@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+from collections.abc import Callable
 from ctypes import byref, c_size_t, c_void_p
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def describe() -> None:
     print(count.value, major.value)
 
 
-STEPS = {
+STEPS: dict[str, Callable[[], object]] = {
     "fill": launch,
     "overrun": lambda: launch(offset=1),
     "race": lambda: launch(stride=0),
