@@ -54,7 +54,11 @@ CUKILN_COPY_END(destination, dst)
 /// The width of `extent` is in bytes.
 inline CUDA_MEMCPY3D describe_copy(const CopyEnd& to, const CopyEnd& from,
                                    const CUextent3D& extent) {
-  CUDA_MEMCPY3D copy{.WidthInBytes = extent.width, .Height = extent.height, .Depth = extent.depth};
+  CUDA_MEMCPY3D copy{.srcMemoryType = from.type,
+                     .dstMemoryType = to.type,
+                     .WidthInBytes = extent.width,
+                     .Height = extent.height,
+                     .Depth = extent.depth};
   set_destination(copy, to);
   set_source(copy, from);
   return copy;

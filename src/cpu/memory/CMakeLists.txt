@@ -1,2 +1,2 @@
-cukiln_sources(address_space.cpp allocation.cpp graph_allocation.cpp pool.cpp shared_file.cpp
-               storage.cpp transfer.cpp)
+cukiln_sources(address_space.cpp allocation.cpp graph_allocation.cpp leaks.cpp pool.cpp
+               shared_file.cpp storage.cpp transfer.cpp)

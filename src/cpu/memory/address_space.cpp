@@ -4,7 +4,6 @@
 
 #include "cpu/schedule/context.hpp"
 #include "driver/table.hpp"
-#include "support/format.hpp"
 #include "support/immortal.hpp"
 
 namespace cukiln::cpu {
@@ -17,19 +16,6 @@ constexpr std::size_t pinned_margin = 4096;
 constexpr std::size_t quarantine_length = 1 << 14;
 
 std::size_t slot_of(Address address) { return (address - device_base) >> buffer_slot_bits; }
-
-/// Null for memory that the program does not free itself.
-const char* leak_name(Allocation::Kind kind) {
-  switch (kind) {
-    case Allocation::Kind::buffer:
-    case Allocation::Kind::graph: return "device memory";
-    case Allocation::Kind::pinned: return "pinned host memory";
-    case Allocation::Kind::managed: return "managed memory";
-    case Allocation::Kind::array: return "a CUDA array";
-    case Allocation::Kind::heap: return "device heap memory";
-    default: return nullptr;
-  }
-}
 
 }  // namespace
 
@@ -262,19 +248,6 @@ void AddressSpace::revive(Address address) {
 bool AddressSpace::is_claimed(Address address) {
   const std::lock_guard lock(mutex_);
   return !live_.at(address).is_given_up;
-}
-
-std::vector<std::string> AddressSpace::leaks(const Context* owner) {
-  std::vector<std::string> found;
-  const std::lock_guard lock(mutex_);
-  for (const auto& [address, live] : live_) {
-    const Allocation& record = *live.record;
-    // A managed variable has a name, and is its module's.
-    if (live.is_given_up || !record.name.empty() || (owner && record.owner != owner)) continue;
-    if (const char* kind = leak_name(record.kind))
-      found.push_back(formatted("{} bytes of {}", record.size, kind));
-  }
-  return found;
 }
 
 std::size_t AddressSpace::take_slot() {

@@ -10,7 +10,7 @@ namespace cukiln::cpu {
 
 struct Array {
   Texels texels;
-  CUDA_ARRAY3D_DESCRIPTOR descriptor{};
+  CUDA_ARRAY3D_DESCRIPTOR descriptor;
   bool is_level = false;  ///< Its memory is a mipmapped array's.
 };
 

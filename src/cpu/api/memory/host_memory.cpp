@@ -14,7 +14,7 @@ void cuMemHostAlloc(void** pointer, std::size_t size, unsigned flags) {
   out(pointer) = nullptr;
   if (size == 0) return;
   const Allocation& memory = address_space().allocate(Allocation::Kind::pinned, *context, size);
-  memory.host_flags = flags;
+  memory.host_flags = flags | CU_MEMHOSTALLOC_PORTABLE;
   *pointer = memory.bytes;
 }
 

@@ -11,7 +11,7 @@ namespace {
 /// An attribute's value, and how many bytes the caller has for it.
 struct PointerAttribute {
   template <class T>
-  PointerAttribute(T value) : size(sizeof value) {
+  PointerAttribute(T value) : size(sizeof(T)) {
     std::memcpy(&bits, &value, size);
   }
 

@@ -37,10 +37,7 @@ CUDART_FUNCTION(cudaMallocManaged, void** pointer, std::size_t size, unsigned fl
 CUDART_FUNCTION(cudaFree, void* pointer) { cuMemFree(address_of(pointer)); }
 
 CUDART_FORWARD(cudaMemGetInfo, cuMemGetInfo, std::size_t*, std::size_t*)
-CUDART_FUNCTION(cudaMallocHost, void** pointer, std::size_t size) {
-  cuMemHostAlloc(pointer, size, CU_MEMHOSTALLOC_PORTABLE);
-}
-
+CUDART_FORWARD(cudaMallocHost, cuMemAllocHost, void**, std::size_t)
 CUDART_FORWARD(cudaHostAlloc, cuMemHostAlloc, void**, std::size_t, unsigned)
 CUDART_FORWARD(cudaFreeHost, cuMemFreeHost, void*)
 CUDART_FORWARD(cudaHostRegister, cuMemHostRegister, void*, std::size_t, unsigned)

@@ -51,7 +51,7 @@ ArrayFormat format_of(const cudaChannelFormatDesc& channels) {
 }
 
 CUDA_ARRAY3D_DESCRIPTOR descriptor_of(CUarray array) {
-  CUDA_ARRAY3D_DESCRIPTOR descriptor{};
+  CUDA_ARRAY3D_DESCRIPTOR descriptor;
   cuArray3DGetDescriptor(&descriptor, array);
   return descriptor;
 }
@@ -66,7 +66,6 @@ std::size_t element_bytes(CUarray array) {
   return (bits.x + bits.y + bits.z + bits.w) / 8;
 }
 
-// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
                                                        cudaChannelFormatKind kind) {
   return {x, y, z, w, kind};
