@@ -12,7 +12,7 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (DOCS / page).read_text(), re.M | re.S)
 
 
-@pytest.mark.parametrize("page", ["python.md", "testing.md"])
+@pytest.mark.parametrize("page", ["../README.md", "python.md", "testing.md"])
 def test_the_samples_run(page, tmp_path, monkeypatch, cukiln_device):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("CUKILN_DEVICE", "cpu")
