@@ -18,7 +18,7 @@ struct FillInContext {
 template <class Member>
 Member member_of(const CUgraphNodeParams& node) {
   Member member;
-  std::memcpy(&member, reinterpret_cast<const char*>(&node) + node_union_offset, sizeof member);
+  std::memcpy(&member, reinterpret_cast<const char*>(&node) + node_union_offset, sizeof(Member));
   return member;
 }
 

@@ -25,8 +25,8 @@ class Pairing {
       if (i == old_exits.size()) return {changed, new_exits[i]};
       try_pair(old_exits[i], new_exits[i]);
     }
-    for (std::size_t next = 0; next < pairs.size(); ++next) {
-      const auto [old_node, new_node] = pairs[next];
+    for (std::size_t next = 0; next < pairs.size();) {  // The list grows on the way.
+      const auto [old_node, new_node] = pairs[next++];
       const std::vector<Edge> old_edges = in_order(target.at(old_node).dependencies);
       const std::vector<Edge> new_edges = in_order(source.at(new_node).dependencies);
       if (old_edges.size() != new_edges.size()) return {changed, new_node};

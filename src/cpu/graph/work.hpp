@@ -41,7 +41,7 @@ using WaitWork = EventWork<CU_GRAPH_NODE_TYPE_WAIT_EVENT>;
 /// The memory of an allocation node, which lasts while a node has it or it is allocated.
 struct AllocationWork {
   std::shared_ptr<GraphAllocation> memory;
-  CUmemPoolProps properties{};
+  CUmemPoolProps properties;
   std::vector<CUmemAccessDesc> grants;
 };
 
