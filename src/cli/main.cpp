@@ -33,7 +33,7 @@ Exit status: 0 done; 1 an input cannot be read, built or loaded, or has no such 
 2 wrong usage or launch arguments; 3 the kernel faulted; 130 cancelled.
 )";
 
-constexpr const char* exec_help = R"(The program and its arguments follow the --.
+constexpr const char* exec_help = R"(The program comes last: cukiln exec [OPTIONS] -- PROGRAM ARG...
 Its children run on the CPU device too, and what it builds gets the shared CUDA runtime
 and line information.
 
@@ -42,7 +42,7 @@ Example:
   cukiln exec --check race -- ./saxpy
 
 Exit status: the program's; 3 if a kernel faulted; 128 + N if signal N ended the program;
-126 or 127 if it did not start.
+2, 126 or 127 if it did not start.
 )";
 
 template <class Command>

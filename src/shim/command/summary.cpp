@@ -35,9 +35,16 @@ std::vector<Finding> findings_on(Topic topic, const std::vector<Entry>& entries)
   return findings;
 }
 
-/// Adds the source line with whose `FILE:LINE: ` a fault's description begins, if it can be read.
+/// Adds the source line with whose `FILE:LINE` a fault's description begins, if it can be read.
 std::string with_source(const std::string& description) {
-  const std::string_view place = std::string_view(description).substr(0, description.find(": "));
+  const std::size_t end = std::min(description.find(": "), description.find(" (inside "));
+  const std::string_view place = std::string_view(description).substr(0, end);
+  if (place.starts_with("input.ptx:")) {
+    return formatted(
+        "{}\n  it has no line information: build it under `cukiln exec`, or with "
+        "-lineinfo",
+        trimmed(description));
+  }
   const std::size_t colon = place.rfind(':');
   if (colon == std::string_view::npos) return description;
   const LineCounts line{.file = std::string(place.substr(0, colon)),

@@ -111,7 +111,7 @@ void report_missing_ptx(std::string_view targets) noexcept {
   send_once(Topic::obstacle, [&] {
     return formatted(
         "a module has machine code for {} but no PTX, which the CPU device runs.\n"
-        "Compile with `nvcc -arch=sm_80` or `-gencode arch=compute_80,code=compute_80`"
+        "Build it anew under `cukiln exec`, or with `-gencode arch=compute_80,code=compute_80`"
         ", or drop `-real` from CMake's CUDA_ARCHITECTURES.",
         targets);
   });

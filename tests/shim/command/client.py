@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import sys
 from collections.abc import Callable
 from ctypes import byref, c_size_t, c_void_p
@@ -37,6 +38,7 @@ def describe() -> None:
 STEPS: dict[str, Callable[[], object]] = {
     "fill": launch,
     "overrun": lambda: launch(offset=1),
+    "bare_overrun": lambda: launch(offset=1, ptx=re.sub(r"\.(loc|file) .*", "", PTX)),
     "race": lambda: launch(stride=0),
     "hopper": lambda: launch(ptx=HOPPER_PTX),
     "long_copy": lambda: cuda.cuMemcpyHtoD_v2(data, bytes(260), c_size_t(260)),

@@ -22,6 +22,9 @@ class Reports(Case):
         says = ("client.py overrun`", "fill.cu:2", STORE)
         self.shell(f'cukiln exec -- sh -c "{CLIENT} overrun; {CLIENT} fill"', 3, says)
 
+    def test_a_fault_without_lines_says_how_to_get_them(self) -> None:
+        self.shell(f"cukiln exec -- {CLIENT} bare_overrun", 3, ("no line information",))
+
     def test_a_fault_outlives_a_crash(self) -> None:
         self.shell(f"cukiln exec -- {CLIENT} overrun crash", 3, ("fill.cu:2", "Aborted"))
 
