@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "trace/tape.hpp"
@@ -82,8 +83,13 @@ class Recorder {
     if (rank > 2) arguments[3] = z;
   }
 
-  NodeIndex add(const Node& node) {
-    tape.nodes.push_back(node);
+  [[gnu::always_inline]] NodeIndex add(Node node) {
+    // Copying a node whole would wait for the stores of its fields, which takes longer than all
+    // else.
+    Node& added = tape.nodes.emplace_back();
+    std::tie(added.op, added.type, added.space, added.detail, added.a, added.b, added.c,
+             added.value) =
+        std::tie(node.op, node.type, node.space, node.detail, node.a, node.b, node.c, node.value);
     block_of_.push_back(node.op == Op::parameter ? 0 : open_.back());
     return static_cast<NodeIndex>(tape.nodes.size() - 1);
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <map>
+#include <tuple>
 
 namespace cukiln::algorithms {
 namespace {
@@ -44,6 +46,8 @@ struct GemmShape {
   std::size_t operand_size, result_size;
   bool has_epilogue;
   double slowdown;  ///< For layouts that suit the kernel less.
+
+  auto operator<=>(const GemmShape&) const = default;
 };
 
 // In microseconds, and bytes for each.
@@ -145,6 +149,18 @@ void fill_last_wave(GemmChoice& choice, std::span<const GemmCandidate> candidate
   choice = {first.plan, time, leading.rows};
 }
 
+/// `shapes` are the product's as it stands, and with its factors swapped.
+GemmChoice choose(std::span<const GemmCandidate> candidates, const std::array<GemmShape, 2>& shapes,
+                  const DeviceInfo& device) {
+  const GemmChoice straight = best_for(candidates, shapes[0], device);
+  const GemmChoice swapped = best_for(candidates, shapes[1], device);
+  const bool swaps = swapped.microseconds < straight.microseconds;
+  GemmChoice choice = swaps ? swapped : straight;
+  fill_last_wave(choice, candidates, shapes[swaps], device);
+  choice.plan.is_swapped = swaps;
+  return choice;
+}
+
 }  // namespace
 
 std::span<const GemmCandidate> gemm_candidates(const Type& type, bool is_tf32, int capability) {
@@ -171,13 +187,17 @@ GemmChoice plan_gemm(const GemmProblem& gemm) {
   if (const GemmPlan* plan = Imposed<GemmPlan>::current) return {*plan, 0};
   const DeviceInfo& device = gemm.device->info();
   const auto candidates = gemm_candidates(gemm.a.type, gemm.is_tf32, device.capability);
-  const GemmChoice straight = best_for(candidates, shape_for(gemm, false), device);
-  const GemmChoice swapped = best_for(candidates, shape_for(gemm, true), device);
-  const bool swaps = swapped.microseconds < straight.microseconds;
-  GemmChoice choice = swaps ? swapped : straight;
-  fill_last_wave(choice, candidates, shape_for(gemm, swaps), device);
-  choice.plan.is_swapped = swaps;
-  return choice;
+  const std::array shapes{shape_for(gemm, false), shape_for(gemm, true)};
+  // Choosing takes a tenth of a small product's time.
+  using Key = std::tuple<std::array<GemmShape, 2>, const void*, int, int, std::size_t>;
+  thread_local std::map<Key, GemmChoice> known;
+  constexpr std::size_t most_known = 256;
+  if (known.size() == most_known) known.clear();
+  const auto [entry, is_new] =
+      known.try_emplace({shapes, candidates.data(), device.multiprocessors,
+                         device.max_threads_per_multiprocessor, device.max_shared_bytes});
+  if (is_new) entry->second = choose(candidates, shapes, device);
+  return entry->second;
 }
 
 }  // namespace cukiln::algorithms

@@ -120,13 +120,14 @@ Tensor describe_tensor(CUdeviceptr address, const Type& element, const TensorMap
 }
 
 void check_tensor_fits(const Tensor& tensor, std::size_t bytes) {
-  long double end = tensor.unit_bytes();
+  auto end = static_cast<double>(tensor.unit_bytes());
   for (unsigned axis = 0; axis < tensor.rank; ++axis) {
-    end += static_cast<long double>(tensor.shape[axis] - 1) * tensor.strides[axis];
+    end += static_cast<double>(tensor.shape[axis] - 1) * static_cast<double>(tensor.strides[axis]);
   }
-  if (end <= bytes) return;
+  if (end <= static_cast<double>(bytes)) return;
   refuse_tensor_map(formatted("the tensor spans {:.0f} elements, but the buffer has {}",
-                              end / tensor.element_bytes(), bytes / tensor.element_bytes()));
+                              end / static_cast<double>(tensor.element_bytes()),
+                              bytes / tensor.element_bytes()));
 }
 
 std::array<std::byte, driver::tensor_map_bytes> encode_with(const runtime::Context& context,
