@@ -169,11 +169,18 @@ TEST_P(Leaks, NoneWhenSixteenThreadsWorkAtOnce) {
     device().wait();
   };
   for (int i = 0; i < 3; ++i) round();
-  const std::size_t host_before = host_bytes(), free_before = device().free_bytes();
-  for (int i = 0; i < 5; ++i) round();
+  const std::size_t host_before = host_bytes();
+  // Other processes take a GPU's memory too, but a leak would show in every round.
+  std::int64_t least_lost = INT64_MAX;
+  for (int i = 0; i < 5; ++i) {
+    const std::size_t free_before = device().free_bytes();
+    round();
+    least_lost =
+        std::min(least_lost, static_cast<std::int64_t>(free_before - device().free_bytes()));
+  }
   // A buffer lost in each of the 640 turns would be 160 MiB, and a module or a progress 4 MiB.
   EXPECT_LT(host_bytes(), host_before + (2 << 20));
-  EXPECT_GE(device().free_bytes() + (8 << 20), free_before);
+  EXPECT_LE(least_lost, (8 << 20) / 5);
 }
 
 }  // namespace
