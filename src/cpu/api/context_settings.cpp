@@ -9,7 +9,8 @@ std::atomic<std::size_t>& limit_of(Context& context, CUlimit limit) {
   std::atomic<std::size_t>* value = context.limits.find(limit);
   constexpr unsigned last_limit = 9;  // In CUDA 13.0.
   require(limit <= last_limit);
-  require(value != nullptr, CUDA_ERROR_UNSUPPORTED_LIMIT);
+  const bool is_gone = limit == CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH && context.profile.capability >= 90;
+  require(value != nullptr && !is_gone, CUDA_ERROR_UNSUPPORTED_LIMIT);
   return *value;
 }
 
@@ -80,6 +81,7 @@ void cuCtxSetLimit(CUlimit limit, std::size_t value) {
     value = round_up(value, 16);
   }
   if (limit == CU_LIMIT_MAX_L2_FETCH_GRANULARITY) require(value <= 128);
+  if (limit == CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH) require(value <= 24);
   if (limit != CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT) {
     require(value <= total_memory(), CUDA_ERROR_OUT_OF_MEMORY);
   }

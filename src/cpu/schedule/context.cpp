@@ -27,6 +27,7 @@ std::atomic<std::size_t>* Limits::find(CUlimit limit) {
     case CU_LIMIT_PRINTF_FIFO_SIZE: return &printf_buffer_size;
     case CU_LIMIT_MALLOC_HEAP_SIZE: return &heap_size;
     case CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT: return &pending_launches;
+    case CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH: return &sync_depth;
     case CU_LIMIT_MAX_L2_FETCH_GRANULARITY: return &l2_fetch_bytes;
     case CU_LIMIT_PERSISTING_L2_CACHE_SIZE: return &persisting_l2_bytes;
     default: return nullptr;
@@ -150,14 +151,18 @@ TaskPointer Context::end_of(const Stream* stream) {
   return end;
 }
 
-void Context::synchronize() {
-  const auto everything = std::make_shared<Task>();
+void Context::after_all(const TaskPointer& task) {
   {
     const std::lock_guard lock(mutex_);
-    everything->follow(null_stream_.last);
-    for (BusyStreams* streams : {&blocking_, &non_blocking_}) streams->precede(*everything);
+    task->follow(null_stream_.last);
+    for (BusyStreams* streams : {&blocking_, &non_blocking_}) streams->precede(*task);
   }
-  everything->submit();
+  task->submit();
+}
+
+void Context::synchronize() {
+  const auto everything = std::make_shared<Task>();
+  after_all(everything);
   everything->wait();
 }
 

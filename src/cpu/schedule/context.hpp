@@ -40,6 +40,7 @@ struct Limits {
   std::atomic<std::size_t> printf_buffer_size = 1 << 20;
   std::atomic<std::size_t> heap_size = 8 << 20;
   std::atomic<std::size_t> pending_launches = 2048;
+  std::atomic<std::size_t> sync_depth = 2;  ///< Before sm_90.
   std::atomic<std::size_t> l2_fetch_bytes = 64;
   std::atomic<std::size_t> persisting_l2_bytes = 0;
 
@@ -96,6 +97,8 @@ class Context : public std::enable_shared_from_this<Context> {
   }
   /// A marker that finishes once all that `stream` holds now has.
   TaskPointer end_of(const Stream* stream);
+  /// Submits `task`, which follows all that has been queued and holds nothing up.
+  void after_all(const TaskPointer& task);
   /// Waits for all that has been queued.
   void synchronize();
   /// Stops the kernels, waits for them and frees the context's memory.

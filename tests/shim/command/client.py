@@ -43,6 +43,7 @@ STEPS: dict[str, Callable[[], object]] = {
     "hopper": lambda: launch(ptx=HOPPER_PTX),
     "long_copy": lambda: cuda.cuMemcpyHtoD_v2(data, bytes(260), c_size_t(260)),
     "unsupported": lambda: cuda.cuGraphicsUnregisterResource(None),
+    "sync_depth": lambda: print(cuda.cuCtxSetLimit(3, c_size_t(4))),
     "free": lambda: cuda.cuMemFree_v2(data),
     "describe": describe,
     "crash": os.abort,

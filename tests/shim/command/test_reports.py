@@ -18,6 +18,10 @@ class Reports(Case):
         self.prints(f"env -u CUKILN_DEVICE cukiln exec -- {CLIENT} describe", "1 8")
         self.prints(f"cukiln exec --device cpu:sm_90 --devices 3 -- {CLIENT} describe", "3 9")
 
+    def test_only_devices_before_hopper_have_a_sync_depth(self) -> None:
+        self.prints(f"cukiln exec --device cpu -- {CLIENT} sync_depth", "0")
+        self.prints(f"cukiln exec --device cpu:sm_90 -- {CLIENT} sync_depth", "215")
+
     def test_an_ignored_fault_fails_with_its_program_and_line(self) -> None:
         says = ("client.py overrun`", "fill.cu:2", STORE)
         self.shell(f'cukiln exec -- sh -c "{CLIENT} overrun; {CLIENT} fill"', 3, says)

@@ -8,7 +8,7 @@
 
 struct Message {
   cudaIpcMemHandle_t buffer;
-  cudaMemPoolPtrExportData pooled;
+  cudaMemPoolPtrExportData pooled, of_another_pool;
   int pool, physical;
   size_t size;
 };
@@ -41,6 +41,7 @@ int child() {
                                             cudaMemHandleTypePosixFileDescriptor, 0));
   const cudaMemAccessDesc access{{cudaMemLocationTypeDevice, 0}, cudaMemAccessFlagsProtReadWrite};
   SHOW(cudaMemPoolSetAccess(pool, &access, 1));
+  SHOW(cudaMemPoolImportPointer(&pooled, pool, &message.of_another_pool));
   SHOW(cudaMemPoolImportPointer(&pooled, pool, &message.pooled));
   add<<<1, 4>>>((int*)pooled, 20);
   SHOW(cudaFreeAsync(pooled, 0));
@@ -71,6 +72,12 @@ int main(int count, char** arguments) {
   SHOW(cudaMemPoolExportToShareableHandle(&message.pool, pool, of_pool.handleTypes, 0));
   MUST(cudaMallocFromPoolAsync(&pooled, 16, pool, 0));
   SHOW(cudaMemPoolExportPointer(&message.pooled, pooled));
+  int unsent = 0;
+  MUST(cudaMemPoolCreate(&pool, &of_pool));
+  MUST(cudaMemPoolExportToShareableHandle(&unsent, pool, of_pool.handleTypes, 0));
+  void* apart;
+  MUST(cudaMallocFromPoolAsync(&apart, 16, pool, 0));
+  MUST(cudaMemPoolExportPointer(&message.of_another_pool, apart));
 
   CUmemGenericAllocationHandle memory;
   const CUmemAllocationProp of_memory{CU_MEM_ALLOCATION_TYPE_PINNED,

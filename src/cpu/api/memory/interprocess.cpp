@@ -55,14 +55,16 @@ class SharedEvent {
 namespace {
 
 template <class Handle>
-Handle handle_of(const SharedName& name) {
+Handle handle_of(const auto& name) {
   Handle handle{};
+  static_assert(sizeof name <= sizeof handle);
   std::memcpy(handle.reserved.data(), &name, sizeof name);
   return handle;
 }
 
-SharedName name_in(const auto& handle) {
-  SharedName name;
+template <class Name = SharedName>
+Name name_in(const auto& handle) {
+  Name name;
   std::memcpy(static_cast<void*>(&name), handle.reserved.data(), sizeof name);
   return name;
 }
@@ -88,6 +90,12 @@ SharedName share_buffer(Address address, bool is_of_pool) {
   if (const std::shared_ptr<Context> owner = memory->context.lock()) owner->synchronize();
   return address_space().share(memory->begin);
 }
+
+/// What `CUmemPoolPtrExportData` holds.
+struct PooledName {
+  SharedName buffer;
+  std::uint64_t pool = 0;  ///< The inode of its file.
+};
 
 /// A context that opens a handle again gets the same address, and must close it as often.
 struct OpenedMemory {
@@ -193,13 +201,17 @@ void cuIpcCloseMemHandle(Address address) {
 
 void cuMemPoolExportPointer(CUmemPoolPtrExportData* data, Address address) {
   require(data != nullptr);
-  *data = handle_of<CUmemPoolPtrExportData>(share_buffer(address, true));
+  const SharedName buffer = share_buffer(address, true);
+  const SharedName pool = SharedName::of(FoundAllocation(address)->pool->file);
+  *data = handle_of<CUmemPoolPtrExportData>(PooledName{buffer, pool.inode});
 }
 
 void cuMemPoolImportPointer(Address* address, CUmemoryPool handle, CUmemPoolPtrExportData* data) {
   const std::shared_ptr<Pool> pool = object_of<Pool>(handle, CUDA_ERROR_INVALID_VALUE);
   require(address != nullptr && pool->is_imported);
-  const auto [file, size] = open_name(name_in(out(data)), CUDA_ERROR_INVALID_VALUE);
+  const auto name = name_in<PooledName>(out(data));
+  require(name.pool == SharedName::of(pool->file).inode);
+  const auto [file, size] = open_name(name.buffer, CUDA_ERROR_INVALID_VALUE);
   *address = address_space()
                  .adopt(Allocation::Kind::imported, *healthy_context(), Storage::shared(file, size),
                         size, pool)

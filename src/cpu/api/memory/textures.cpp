@@ -143,10 +143,14 @@ DescribedObject described(Address handle) {
 }
 
 void destroy_object(Address handle) {
-  current_context();
+  const std::shared_ptr<Context> context = current_context();
   if (handle == 0) return;
   require(address_space().give_up(handle, Allocation::Kind::texture));
-  address_space().free(handle);
+  // Programs destroy an object straight after a launch, as NVIDIA's samples do.
+  context->after_all(std::make_shared<Task>([handle](const TaskPointer&) {
+    address_space().free(handle);
+    return true;
+  }));
 }
 
 }  // namespace
