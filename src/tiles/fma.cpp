@@ -44,8 +44,9 @@ void multiply_by_fma(TileState<T>& sum, const SharedState& a, const SharedState&
       total = fma(of_a.at(own_row(i), k), of_b.at(own_column(j), k), total);
     }
   };
-  // If one read of `b` brings four terms, they are used up before the next columns are read.
-  const int terms = b.is_transposed ? 1 : 4;
+  // Two columns take four terms before the next are read. Of the orders, this leaves the assembler
+  // with the fewest conflicts between banks of registers.
+  constexpr int terms = 4;
   for (int first = 0; first < a.columns(); first += terms) {
     for (int j = 0; j < columns; j += 2) {
       for (int i = 0; i < 2 * terms; ++i) add_term(first + i / 2, j + i % 2);
