@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds everything and runs the tests: on the CPU device, and on a GPU
-# too if there is one. It leaves out the slow ones, which wait for NVIDIA's compilers. Arguments go to
+# too if there is one. It leaves out the slow ones, which wait for compilers. Arguments go to
 # ctest in place of that choice, so `scripts/test.sh -L slow` runs those.
 set -euo pipefail
 cd "$(dirname "$0")/.."

@@ -14,7 +14,7 @@ target_precompile_headers(test_headers PRIVATE <gmock/gmock.h> <cukiln/cukiln.hp
 set_target_properties(test_headers PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
 
 # One GoogleTest program, which CTest runs as one test. `LABELS threads` puts it in the TSan run;
-# `LABELS slow` is for one that mostly waits for NVIDIA's compilers, which the test command leaves out.
+# `LABELS slow` is for one that mostly waits for compilers, which the test command leaves out.
 # `UNSANITIZED` names tests whose size alone would make them take too long under a sanitizer.
 function(cukiln_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "LABELS;UNSANITIZED")

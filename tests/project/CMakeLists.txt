@@ -17,6 +17,7 @@ endforeach()
 foreach(way find_package pkg-config deb)
   cukiln_script_test(consumer_by_${way} ${here}/consumers.sh ${PROJECT_BINARY_DIR} ${way})
 endforeach()
+set_tests_properties(consumer_by_pkg-config consumer_by_deb PROPERTIES LABELS slow)
 
 add_executable(api_test api_test.cpp)
 target_link_libraries(api_test PRIVATE cukiln::shared cukiln_warnings)
